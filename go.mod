@@ -1,0 +1,3 @@
+module github.com/memory/memory
+
+go 1.26.0
