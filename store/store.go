@@ -1,0 +1,153 @@
+// Package store is the contract between a memory and its database, and the
+// SQLite implementation of it.
+//
+// A store knows four things: records, their links to owners, versioned values
+// per owner, and a disposable cache. It gives no meaning to any of them. The
+// contract exists for this module's own back ends and may gain methods and
+// fields; package storetest checks it.
+package store
+
+import (
+	"context"
+	"errors"
+)
+
+// A Store keeps records durably. It is safe for concurrent use, also by several
+// processes. Each call sees one committed state, which includes every write
+// acknowledged before the call began.
+type Store interface {
+	// Records returns the records that q selects, in order of Seq.
+	Records(ctx context.Context, q Lookup) ([]Record, error)
+
+	// Heads returns the head of each owner, in the order given. An owner that
+	// was never written has counters of 0. Nil asks for all that were.
+	Heads(ctx context.Context, owners []Owner) ([]Head, error)
+
+	// Changes returns, oldest first, up to limit of the owner's changes with a
+	// counter above since. A record appears once, at its latest change.
+	Changes(ctx context.Context, owner Owner, since int64, limit int) ([]Change, error)
+
+	// Values returns the owner's values whose key has the prefix, in byte order of key.
+	Values(ctx context.Context, owner Owner, prefix string) ([]Value, error)
+
+	// Cached returns the owner's cache entries, one per key, nil where there is none.
+	Cached(ctx context.Context, owner Owner, keys []string) ([][]byte, error)
+
+	// Apply commits all of b or none of it. Once it returns nil, the batch
+	// survives a crash. A failed precondition gives [ErrConflict].
+	Apply(ctx context.Context, b Batch) error
+
+	// Reclaim returns unused space to the system, beside other readers and
+	// writers. With erase, it also removes every trace of deleted data from the
+	// database's files, or reports why it could not.
+	Reclaim(ctx context.Context, erase bool) error
+
+	// Inspect describes the database. With verify, it reads all of it to look for damage.
+	Inspect(ctx context.Context, verify bool) (Info, error)
+
+	// Backup writes a consistent copy to a new file, or returns [errors.ErrUnsupported].
+	Backup(ctx context.Context, path string) error
+
+	// Close releases the database. Later calls fail.
+	Close() error
+}
+
+var (
+	// ErrConflict means a precondition of a batch failed: read again and retry.
+	ErrConflict = errors.New("changed by another writer")
+
+	// ErrFormat means the database belongs to another program or a newer release. It was left untouched.
+	ErrFormat = errors.New("unsupported database")
+)
+
+// An Owner holds links, values and cache entries. Both fields are opaque and
+// compared byte for byte. The zero Owner stands for the store as a whole.
+type Owner struct {
+	Level string
+	Name  string
+}
+
+// A Head says how far an owner's changes have come.
+type Head struct {
+	Owner Owner
+
+	// Counter rises with every change to the owner's links, linked records or
+	// values. Changes become visible in its order, and it never goes back.
+	Counter int64
+
+	// Epoch rises when a batch invalidates the owner. What was derived in an
+	// earlier epoch must be derived again.
+	Epoch int64
+}
+
+// A Change is a record that was put under an owner, or has left it.
+type Change struct {
+	Counter int64   // unique within the owner
+	Seq     int64   // the record's
+	Record  *Record // its present state, without Links; nil if it left the owner
+}
+
+// A Lookup selects records by the first of these that is set: IDs, Seqs, Keys,
+// NotModel. With none set, it pages through the whole store. What is asked for
+// and missing is left out.
+type Lookup struct {
+	IDs  []string
+	Seqs []int64
+
+	Keys  []string // among the records linked to Owner
+	Owner Owner
+
+	NotModel string // any Limit records with another Model than this
+
+	After int64 // the first Limit records with a greater Seq
+	Limit int
+}
+
+// A Value is a piece of an owner's state.
+type Value struct {
+	Owner Owner
+	Key   string
+	Data  []byte
+
+	// Version is set by the store, and never repeats for a key, even after deletion.
+	Version int64
+}
+
+// A Batch is a set of writes that commit together. It names a record or a value at most once.
+type Batch struct {
+	// Records are written whole, in order; one with no Links is deleted. Version
+	// must be the stored one, or 0 for a record that does not exist yet. Keys
+	// must be unique within each owner after each record is written.
+	Records []Record
+
+	// Values are written whole; one with nil Data is deleted. Version must be
+	// the stored one, or 0 for a key that does not exist.
+	Values []Value
+
+	// Invalidate empties these owners' caches and raises their epochs.
+	Invalidate []Owner
+
+	// Cache entries are written last. They move no counter.
+	Cache []CacheEntry
+}
+
+// A CacheEntry is derived data that may vanish at any time.
+type CacheEntry struct {
+	Owner Owner
+	Epoch int64 // must be the owner's present one
+	Key   string
+	Data  []byte // nil deletes the entry
+
+	// Sweep deletes the owner's entries other than this one and those in Keep.
+	Sweep bool
+	Keep  []string
+}
+
+// Info describes a database.
+type Info struct {
+	Location  string   // an absolute path, or a URL without its password
+	Format    int      // the schema's version
+	Bytes     int64    // on disk, logs included
+	FreeBytes int64    // the part that Reclaim could return, if known
+	Problems  []string // the damage that verifying found
+}
