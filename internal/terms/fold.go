@@ -1,0 +1,84 @@
+package terms
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// fold removes accents and typographic variants. It keeps case, which marks
+// the parts of an identifier.
+func fold(text string) string {
+	if isASCII(text) {
+		return text
+	}
+	var b strings.Builder
+	b.Grow(len(text))
+	for _, r := range norm.NFKD.String(strings.ToValidUTF8(strings.ReplaceAll(text, "™", " "), " ")) {
+		if r < utf8.RuneSelf {
+			b.WriteByte(byte(r))
+		} else if plain := plainForm(r); plain != "" {
+			b.WriteString(plain)
+		} else if !isIgnored(r) {
+			b.WriteRune(r)
+		}
+	}
+	return norm.NFC.String(b.String())
+}
+
+func isASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
+
+// isIgnored reports accents, optional vowel points and invisible characters.
+// The marks of Indic scripts and of kana are part of the spelling, and stay.
+func isIgnored(r rune) bool {
+	const zeroWidthSpace = 0x200B
+	switch {
+	case 0x0300 <= r && r <= 0x036F:
+		return true
+	case 0x0590 <= r && r <= 0x06FF: // Hebrew and Arabic
+		return unicode.Is(unicode.Mn, r)
+	}
+	return r != zeroWidthSpace && unicode.In(r, unicode.Cf, unicode.Variation_Selector)
+}
+
+// plainForm spells the characters that Unicode does not decompose.
+func plainForm(r rune) string {
+	switch r {
+	case '’', 'ʼ':
+		return "'"
+	case '‐':
+		return "-"
+	case 'ς':
+		return "σ"
+	}
+	var plain string
+	switch unicode.ToLower(r) {
+	case 'ß':
+		plain = "ss"
+	case 'æ':
+		plain = "ae"
+	case 'œ':
+		plain = "oe"
+	case 'ø':
+		plain = "o"
+	case 'ł':
+		plain = "l"
+	case 'đ':
+		plain = "d"
+	case 'ı':
+		plain = "i"
+	}
+	if unicode.IsUpper(r) {
+		return strings.ToUpper(plain)
+	}
+	return plain
+}
