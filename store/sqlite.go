@@ -1,0 +1,109 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+)
+
+const inMemory = ":memory:"
+
+type sqliteStore struct {
+	path    string // absolute, or inMemory
+	readers *pool
+	writer  *pool // one connection; in memory, also the readers'
+
+	// Guarded by holding the writer.
+	nextWrite time.Time   // when other processes will have had their turn
+	idle      *time.Timer // empties the log once writes stop
+}
+
+// OpenSQLite opens or creates the SQLite file at path, and any folder above it.
+// The path ":memory:" gives a private database that ends with Close. Another
+// program's file or a newer format gives [ErrFormat].
+func OpenSQLite(ctx context.Context, path string) (Store, error) {
+	s, err := newSQLite(ctx, path)
+	if err == nil {
+		if err = s.migrate(ctx); err != nil {
+			_ = s.Close() // the first error is the cause
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("open %s: %w", path, err)
+	}
+	return s, nil
+}
+
+func newSQLite(ctx context.Context, path string) (*sqliteStore, error) {
+	if path == inMemory {
+		only := newPool(inMemory+"?"+pragmas, 1)
+		return &sqliteStore{path: path, readers: only, writer: only}, nil
+	}
+	if path == "" {
+		return nil, errors.New(`the path is empty; use ":memory:" for a store without a file`)
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := createPrivately(path); err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, err
+	}
+	if info, err := os.Stat(path); err != nil {
+		return nil, err
+	} else if !info.Mode().IsRegular() {
+		return nil, errors.New("it is a folder or a device, not a file")
+	}
+	if err := checkFormatBesideLog(ctx, path); err != nil {
+		return nil, err
+	}
+	dsn := fileURI(path) + "?" + pragmas
+	return &sqliteStore{path: path, readers: newPool(dsn, max(4, runtime.GOMAXPROCS(0))), writer: newPool(dsn, 1)}, nil
+}
+
+// The busy timeout is short because pool.use retries, which is fairer among
+// processes than SQLite's ever longer sleeps.
+const pragmas = "_pragma=busy_timeout(20)&_pragma=foreign_keys(1)&_pragma=synchronous(full)&_pragma=fullfsync(1)" +
+	"&_pragma=wal_autocheckpoint(500)&_pragma=journal_size_limit(4194304)&_pragma=cache_size(-8192)"
+
+func fileURI(path string) string {
+	// A Windows path needs a slash before its drive letter.
+	rooted := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
+	return (&url.URL{Scheme: "file", Path: rooted}).String()
+}
+
+// Closing any descriptor of a file drops all of the process's POSIX locks on
+// it, so no connection may open a file that another goroutine is still creating.
+var creating sync.Mutex
+
+// createPrivately makes a new, empty file that only its owner can read.
+func createPrivately(path string) error {
+	creating.Lock()
+	defer creating.Unlock()
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	return f.Close()
+}
+
+func (s *sqliteStore) Close() error {
+	_ = s.writer.use(context.Background(), func(*conn) error { // fails only when already closed
+		if s.idle != nil {
+			s.idle.Stop()
+		}
+		return nil
+	})
+	return errors.Join(s.readers.close(), s.writer.close())
+}

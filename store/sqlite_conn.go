@@ -1,0 +1,205 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// lockPatience is how long a call waits for another process's lock.
+const lockPatience = time.Minute
+
+var errClosed = errors.New("the store is closed")
+
+// A pool lends whole connections, so that each keeps its prepared statements
+// across transactions.
+type pool struct {
+	dsn   string
+	slots chan struct{} // holds one token per connection in use
+
+	mu     sync.Mutex
+	db     *sql.DB
+	idle   []*conn
+	closed bool
+}
+
+func newPool(dsn string, size int) *pool {
+	return &pool{dsn: dsn, slots: make(chan struct{}, size)}
+}
+
+// use runs fn on a connection of its own, and again while the database is locked.
+func (p *pool) use(ctx context.Context, fn func(*conn) error) error {
+	select {
+	case p.slots <- struct{}{}:
+		defer func() { <-p.slots }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return retryWhileLocked(ctx, lockPatience, func() error {
+		c, err := p.take()
+		if err != nil {
+			return err
+		}
+		defer p.put(c)
+		return fn(c)
+	})
+}
+
+func (p *pool) take() (*conn, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return nil, errClosed
+	}
+	if last := len(p.idle) - 1; last >= 0 {
+		c := p.idle[last]
+		p.idle = p.idle[:last]
+		return c, nil
+	}
+	if p.db == nil {
+		db, err := sql.Open("sqlite", p.dsn)
+		if err != nil {
+			return nil, err
+		}
+		p.db = db
+	}
+	c, err := p.db.Conn(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	return &conn{sql: c, prepared: map[string]*sql.Stmt{}}, nil
+}
+
+func (p *pool) put(c *conn) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, c)
+}
+
+// close waits for the connections in use.
+func (p *pool) close() error {
+	p.mu.Lock()
+	already := p.closed
+	p.closed = true
+	p.mu.Unlock()
+	if already {
+		return nil
+	}
+	for range cap(p.slots) {
+		p.slots <- struct{}{}
+		defer func() { <-p.slots }()
+	}
+	var errs []error
+	for _, c := range p.idle {
+		errs = append(errs, c.close())
+	}
+	if p.db != nil {
+		errs = append(errs, p.db.Close())
+	}
+	return errors.Join(errs...)
+}
+
+func retryWhileLocked(ctx context.Context, patience time.Duration, try func() error) error {
+	for deadline := time.Now().Add(patience); ctx.Err() == nil; {
+		err := try()
+		if resultCode(err) != sqlite3.SQLITE_BUSY && !errors.Is(err, errLogInUse) {
+			return err
+		}
+		if time.Now().After(deadline) {
+			return fmt.Errorf("the database stayed locked for %v: %w", patience, err)
+		}
+		time.Sleep(rand.N(4 * time.Millisecond))
+		if err := ctx.Err(); err != nil {
+			return fmt.Errorf("waiting for the locked database: %w", err)
+		}
+	}
+	return ctx.Err()
+}
+
+// resultCode returns the primary SQLite result code in err, or 0.
+func resultCode(err error) int {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return e.Code() & 0xff
+	}
+	return 0
+}
+
+// A conn runs statements to their end. Cancellation is checked between them,
+// which leaves no doubt about whether a commit happened.
+type conn struct {
+	sql      *sql.Conn
+	prepared map[string]*sql.Stmt
+}
+
+func (c *conn) prepare(query string) (*sql.Stmt, error) {
+	if stmt, ok := c.prepared[query]; ok {
+		return stmt, nil
+	}
+	stmt, err := c.sql.PrepareContext(context.Background(), query)
+	if err == nil {
+		c.prepared[query] = stmt
+	}
+	return stmt, err
+}
+
+func (c *conn) exec(query string, args ...any) error {
+	stmt, err := c.prepare(query)
+	if err == nil {
+		_, err = stmt.Exec(args...)
+	}
+	return err
+}
+
+// each calls fn for every row of the result.
+func (c *conn) each(fn func(*sql.Rows) error, query string, args ...any) error {
+	stmt, err := c.prepare(query)
+	if err != nil {
+		return err
+	}
+	rows, err := stmt.Query(args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := fn(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// into scans a row into dest, which stays as it is when there is no row.
+func into(dest ...any) func(*sql.Rows) error {
+	return func(rows *sql.Rows) error { return rows.Scan(dest...) }
+}
+
+// transact runs fn between the begin statement and a commit.
+func (c *conn) transact(begin string, fn func() error) error {
+	if err := c.exec(begin); err != nil {
+		return err
+	}
+	err := fn()
+	if err == nil {
+		err = c.exec("COMMIT")
+	}
+	if err != nil {
+		_ = c.exec("ROLLBACK") // SQLite has already rolled back after some errors
+	}
+	return err
+}
+
+func (c *conn) close() error {
+	var errs []error
+	for _, stmt := range c.prepared {
+		errs = append(errs, stmt.Close())
+	}
+	return errors.Join(append(errs, c.sql.Close())...)
+}

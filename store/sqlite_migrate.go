@@ -1,0 +1,89 @@
+package store
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"os"
+
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+const applicationID = 0x4d454d4f // "MEMO"
+
+//go:embed migrations/001.sql
+var format1 string
+
+// migrations[n] takes a file from format n to n+1. A released one never changes.
+var migrations = []string{format1}
+
+// readFormat returns the file's format, 0 for an empty file, or ErrFormat.
+func readFormat(c *conn) (int, error) {
+	var application, format, objects int
+	err := c.each(into(&application, &format, &objects), `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`)
+	switch {
+	case err != nil:
+		return 0, err
+	case application == 0 && format == 0 && objects == 0:
+		return 0, nil
+	case application != applicationID || format < 1:
+		return 0, fmt.Errorf("%w: this SQLite file belongs to another program", ErrFormat)
+	case format > len(migrations):
+		return 0, fmt.Errorf("%w: the file has format %d, and this release reads up to %d; use a newer release", ErrFormat, format, len(migrations))
+	}
+	return format, nil
+}
+
+func checkFormat(ctx context.Context, p *pool) (format int, err error) {
+	err = p.use(ctx, func(c *conn) error {
+		format, err = readFormat(c)
+		return err
+	})
+	if resultCode(err) == sqlite3.SQLITE_NOTADB {
+		return 0, fmt.Errorf("%w: not a SQLite file, or its header is damaged", ErrFormat)
+	}
+	return format, err
+}
+
+// checkFormatBesideLog looks at a file that has a write-ahead log through a
+// read-only connection, since closing any other would merge the log into it.
+func checkFormatBesideLog(ctx context.Context, path string) error {
+	if log, err := os.Stat(path + "-wal"); err != nil || log.Size() == 0 {
+		return nil
+	}
+	p := newPool(fileURI(path)+"?mode=ro", 1)
+	defer p.close() //nolint:errcheck // nothing was written
+	_, err := checkFormat(ctx, p)
+	return err
+}
+
+func (s *sqliteStore) migrate(ctx context.Context) error {
+	format, err := checkFormat(ctx, s.readers)
+	if err != nil || format == len(migrations) {
+		return err
+	}
+	return s.writer.use(ctx, func(c *conn) error {
+		if format == 0 {
+			// The first two are ignored once the third has run.
+			if err := c.exec("PRAGMA page_size = 8192; PRAGMA auto_vacuum = incremental; PRAGMA journal_mode = wal"); err != nil {
+				return err
+			}
+		}
+		return c.transact("BEGIN IMMEDIATE", func() error { return runMigrations(c) })
+	})
+}
+
+func runMigrations(c *conn) error {
+	format, err := readFormat(c) // another process may have come first
+	if err != nil {
+		return err
+	}
+	for ; format < len(migrations); format++ {
+		stamp := fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, format+1)
+		if err := c.exec(migrations[format] + stamp); err != nil {
+			return fmt.Errorf("migrate to format %d: %w", format+1, err)
+		}
+	}
+	return nil
+}

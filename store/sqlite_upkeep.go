@@ -1,0 +1,163 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+const (
+	logLimit      = 8 << 20         // bytes of write-ahead log at which a writer waits for readers and empties it
+	logIdleDelay  = 2 * time.Second // without a write, after which the log is emptied
+	erasePatience = 3 * time.Second // for readers that keep erased pages alive
+)
+
+var errLogInUse = errors.New("another connection is still reading the write-ahead log")
+
+func (s *sqliteStore) logBytes() int64 {
+	info, err := os.Stat(s.path + "-wal")
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
+// boundLog follows each commit. SQLite alone never restarts a log that always has a reader.
+func (s *sqliteStore) boundLog(c *conn) {
+	if s.path == inMemory {
+		return
+	}
+	if s.logBytes() > logLimit {
+		_ = emptyLog(c) // the next commit tries again
+	}
+	if s.idle != nil {
+		s.idle.Reset(logIdleDelay)
+		return
+	}
+	s.idle = time.AfterFunc(logIdleDelay, func() {
+		_ = s.writer.use(context.Background(), func(c *conn) error {
+			_ = emptyLog(c) // whoever is in the way will get to it
+			return nil
+		})
+	})
+}
+
+func emptyLog(c *conn) error {
+	var busy bool
+	var frames, copied int
+	err := c.each(into(&busy, &frames, &copied), `PRAGMA wal_checkpoint(truncate)`)
+	if err == nil && busy {
+		return errLogInUse
+	}
+	return err
+}
+
+func (s *sqliteStore) Reclaim(ctx context.Context, erase bool) error {
+	if erase {
+		return s.rewrite(ctx)
+	}
+	for free := 1; free > 0; {
+		err := s.write(ctx, func(c *conn) error {
+			// Each row stands for one page returned; a step at a time keeps the lock short.
+			free = 0
+			return c.each(func(*sql.Rows) error { free++; return nil }, `PRAGMA incremental_vacuum(1024)`)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return s.writer.use(ctx, func(c *conn) error {
+		if err := emptyLog(c); !errors.Is(err, errLogInUse) {
+			return err
+		}
+		return nil
+	})
+}
+
+// rewrite builds the file anew, since deleted rows also linger in the gaps of live pages.
+func (s *sqliteStore) rewrite(ctx context.Context) error {
+	if err := s.writer.use(ctx, func(c *conn) error { return c.exec(`VACUUM`) }); err != nil {
+		return err
+	}
+	patient, cancel := context.WithTimeout(ctx, erasePatience)
+	defer cancel()
+	err := s.writer.use(patient, emptyLog)
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		return errLogInUse
+	}
+	return err
+}
+
+func (s *sqliteStore) Inspect(ctx context.Context, verify bool) (Info, error) {
+	return read(ctx, s, func(c *conn, info *Info) error {
+		info.Location = s.path
+		err := c.each(into(&info.Format, &info.Bytes, &info.FreeBytes), `SELECT user_version, page_count * page_size, freelist_count * page_size
+			FROM pragma_user_version, pragma_page_count, pragma_page_size, pragma_freelist_count`)
+		if err != nil {
+			return err
+		}
+		if file, err := os.Stat(s.path); err == nil && s.path != inMemory {
+			info.Bytes = file.Size() + s.logBytes()
+		}
+		if verify {
+			info.Problems, err = findProblems(c)
+		}
+		return err
+	})
+}
+
+func findProblems(c *conn) ([]string, error) {
+	var problems []string
+	for _, query := range []string{
+		`SELECT integrity_check FROM pragma_integrity_check WHERE integrity_check <> 'ok' LIMIT 20`,
+		`SELECT count(*) || ' rows of ' || "table" || ' point at nothing' FROM pragma_foreign_key_check GROUP BY "table"`,
+		`SELECT count(*) || ' records have no owner' FROM records WHERE seq NOT IN (SELECT record FROM links) HAVING count(*) > 0`,
+	} {
+		err := c.each(func(rows *sql.Rows) error {
+			problems = append(problems, "")
+			return rows.Scan(&problems[len(problems)-1])
+		}, query)
+		if resultCode(err) == sqlite3.SQLITE_CORRUPT {
+			return append(problems, err.Error()), nil
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return problems, nil
+}
+
+// Backup gives the copy its name only once it is whole and on disk.
+func (s *sqliteStore) Backup(ctx context.Context, path string) error {
+	if _, err := os.Lstat(path); err == nil {
+		return fmt.Errorf("%s: %w", path, os.ErrExist)
+	}
+	partial, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(partial.Name())
+	if err := partial.Close(); err != nil {
+		return err
+	}
+	name, err := filepath.Abs(partial.Name())
+	if err != nil {
+		return err
+	}
+	if err := s.readers.use(ctx, func(c *conn) error { return c.exec(`VACUUM INTO ?`, fileURI(name)) }); err != nil {
+		return err
+	}
+	// A copy starts without a write-ahead log, which readers beside a writer need.
+	copied := newPool(fileURI(name)+"?"+pragmas, 1)
+	err = copied.use(ctx, func(c *conn) error { return c.exec(`PRAGMA journal_mode = wal`) })
+	if err := errors.Join(err, copied.close()); err != nil {
+		return err
+	}
+	return os.Rename(name, path)
+}
