@@ -1,0 +1,126 @@
+package index
+
+import (
+	"context"
+	"hash/crc32"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/memory/memory/store"
+)
+
+// A cache is where one owner's index is kept between processes. Whatever goes
+// wrong with it only means that more is read from the records.
+type cache struct {
+	store store.Store
+	slotKey
+}
+
+// manifestKeys returns the key of this cache's manifest, then that of the
+// other. There are two, so that processes with and without a model do not evict each other's.
+func (c cache) manifestKeys() []string {
+	if c.model == "" {
+		return []string{"index/keywords", "index/vectors"}
+	}
+	return []string{"index/vectors", "index/keywords"}
+}
+
+// get returns an entry for each key, nil if it cannot be had.
+func (c cache) get(ctx context.Context, keys ...string) [][]byte {
+	entries, err := c.store.Cached(ctx, c.owner, keys)
+	if err != nil || len(entries) != len(keys) {
+		return make([][]byte, len(keys))
+	}
+	return entries
+}
+
+// maxUnmergedParts is how many parts may gather before a Catalog read loads enough to merge them.
+const maxUnmergedParts = 24
+
+// startingPoint returns an unpublished snapshot of head's epoch or a later one,
+// loaded to depth, with as little as possible left to catch up on. current may be nil.
+func (c cache) startingPoint(ctx context.Context, current *snapshot, head store.Head, depth Depth) *snapshot {
+	if current != nil && current.epoch >= head.Epoch {
+		if next := current.clone(); depth == Catalog || c.loadContents(ctx, next) == len(next.parts) {
+			return next
+		}
+		head.Epoch = current.epoch
+	}
+	if head.Counter == 0 {
+		return &snapshot{epoch: head.Epoch, lineage: &lineage{}}
+	}
+	s := c.load(ctx, head.Epoch, depth)
+	if s.lineage.repair.Load() { // perhaps another process was replacing it
+		s = c.load(ctx, head.Epoch, depth)
+	}
+	return s
+}
+
+// load reads the cached snapshot, up to its first segment that is missing or damaged.
+func (c cache) load(ctx context.Context, epoch int64, depth Depth) *snapshot {
+	s := &snapshot{epoch: epoch, lineage: &lineage{}}
+	m := parseManifest(c.get(ctx, c.manifestKeys()[0])[0])
+	if m == nil || m.model != c.model || m.epoch < epoch {
+		return s
+	}
+	s.epoch, s.counter = m.epoch, m.counter
+	keys := make([]string, len(m.parts))
+	for i, l := range m.parts {
+		keys[i] = l.catalogKey()
+	}
+	for i, data := range c.get(ctx, keys...) {
+		p, ok := m.parts[i].part(data)
+		if !ok {
+			break
+		}
+		s.parts = append(s.parts, p)
+	}
+	if depth == Full || len(s.parts) > maxUnmergedParts+s.count()/(maxSegmentRows/2) {
+		s.parts = s.parts[:c.loadContents(ctx, s)]
+	}
+	if len(s.parts) < len(m.parts) {
+		// Every row that died in the parts that remain did so by a change that
+		// is either reflected in them or will be applied again.
+		s.lineage.repair.Store(true)
+		if s.counter = 0; len(s.parts) > 0 {
+			s.counter = s.parts[len(s.parts)-1].through
+		}
+	}
+	return s
+}
+
+// loadContents loads the contents that s lacks, and returns how many of its first parts have theirs.
+func (c cache) loadContents(ctx context.Context, s *snapshot) int {
+	if s.depth() == Full {
+		return len(s.parts)
+	}
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(s.parts), 4) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(s.parts); i = int(next.Add(1)) - 1 {
+				c.loadContent(ctx, &s.parts[i])
+			}
+		})
+	}
+	workers.Wait()
+	for i := range s.parts {
+		if s.parts[i].content == nil {
+			return i
+		}
+	}
+	return len(s.parts)
+}
+
+func (c cache) loadContent(ctx context.Context, p *part) {
+	if p.content != nil {
+		return
+	}
+	l := listing{checksum: *p.stored.Load(), through: p.through}
+	if data := c.get(ctx, l.contentKey())[0]; crc32.ChecksumIEEE(data) == l.content {
+		if t, err := p.parseContent(data); err == nil {
+			p.content = t
+		}
+	}
+}

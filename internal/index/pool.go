@@ -1,0 +1,182 @@
+// Package index answers every query of a memory: listing, filters, keywords
+// and vectors. The store is the truth; an index is derived from it, in process,
+// for each owner.
+//
+// An owner's index is a list of immutable segments. A change marks the record's
+// old row dead and puts the new one in a new segment, and small segments are
+// merged as they gather. So readers share a snapshot without locks, and the
+// store's cache, which holds each segment's bytes as they are in memory, needs
+// only the new ones written.
+package index
+
+import (
+	"container/list"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/memory/memory/store"
+)
+
+// Depth says how much of an index a read needs.
+type Depth int
+
+const (
+	// Catalog is enough for entries, filters and threads. Searches find nothing.
+	Catalog Depth = iota
+	// Full adds keywords and vectors, which are some twenty times the size.
+	Full
+)
+
+// maxOwners is the number of bits in Entry.Owners.
+const maxOwners = 8
+
+var errClosed = errors.New("index is closed")
+
+// A Pool loads owners' indexes on demand, and drops the least recently used to
+// stay within a bound. It is safe for concurrent use.
+type Pool struct {
+	store    store.Store
+	maxBytes int64
+
+	mu      sync.Mutex
+	slots   map[slotKey]*slot
+	recent  list.List // of *slot, most recently used first
+	bytes   int64
+	closed  bool
+	saving  bool // in the background
+	savings sync.WaitGroup
+}
+
+type slotKey struct {
+	owner store.Owner
+	model string
+}
+
+// A slot holds one owner's index.
+type slot struct {
+	slotKey
+	current  atomic.Pointer[snapshot]
+	updating chan struct{} // a lock that can be waited for with a context
+
+	// Guarded by Pool.mu.
+	element *list.Element
+	readers int
+	bytes   int64
+	saved   *lineage // with savedAt, the last snapshot that was offered to the cache
+	savedAt int
+	failed  bool // to be saved, that snapshot
+}
+
+// NewPool returns a pool that keeps at most maxBytes of indexes, or those in use if that is more.
+func NewPool(s store.Store, maxBytes int64) *Pool {
+	return &Pool{store: s, maxBytes: maxBytes, slots: map[slotKey]*slot{}}
+}
+
+// Read calls fn with the owners' indexes, each at least as new as its head.
+// Only vectors made by model are indexed. If nothing changed, the store is not asked.
+func (p *Pool) Read(ctx context.Context, heads []store.Head, model string, depth Depth, fn func(*Reader) error) error {
+	if len(heads) > maxOwners {
+		return fmt.Errorf("index: %d owners in one read, the limit is %d", len(heads), maxOwners)
+	}
+	slots, err := p.acquire(heads, model)
+	if err != nil {
+		return err
+	}
+	defer p.release(slots)
+	snapshots := make([]*snapshot, len(heads))
+	for i, s := range slots {
+		if snapshots[i], err = s.snapshot(ctx, p.store, heads[i], depth); err != nil {
+			return fmt.Errorf("index: %w", err)
+		}
+	}
+	return fn(newReader(snapshots, depth))
+}
+
+// Bytes returns the memory that the loaded indexes took when they were last read.
+func (p *Pool) Bytes() int64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.bytes
+}
+
+func (p *Pool) acquire(heads []store.Head, model string) ([]*slot, error) {
+	slots := make([]*slot, len(heads))
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return nil, errClosed
+	}
+	for i, head := range heads {
+		key := slotKey{head.Owner, model}
+		s := p.slots[key]
+		if s == nil {
+			s = &slot{slotKey: key, updating: make(chan struct{}, 1)}
+			s.element, p.slots[key] = p.recent.PushFront(s), s
+		}
+		p.recent.MoveToFront(s.element)
+		s.readers++
+		slots[i] = s
+	}
+	return slots, nil
+}
+
+func (p *Pool) release(slots []*slot) {
+	const slotBytes = 512
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, s := range slots {
+		s.readers--
+		bytes := int64(slotBytes + len(s.owner.Name))
+		if current := s.current.Load(); current != nil {
+			bytes += current.size()
+			p.saveInBackground(s, current)
+		}
+		p.bytes, s.bytes = p.bytes+bytes-s.bytes, bytes
+	}
+	// The indexes just read stay, or an owner larger than the bound would be loaded for every call.
+	for e := p.recent.Back(); e != nil && p.bytes > p.maxBytes; {
+		s := e.Value.(*slot)
+		if e = e.Prev(); s.readers == 0 && !slices.Contains(slots, s) {
+			p.recent.Remove(s.element)
+			delete(p.slots, s.slotKey)
+			p.bytes -= s.bytes
+		}
+	}
+}
+
+func (s *snapshot) serves(head store.Head, depth Depth) bool {
+	return s != nil && s.epoch >= head.Epoch && s.counter >= head.Counter && s.depth() >= depth
+}
+
+// snapshot returns the owner's index, brought up to head.
+func (s *slot) snapshot(ctx context.Context, from store.Store, head store.Head, depth Depth) (*snapshot, error) {
+	if current := s.current.Load(); current.serves(head, depth) {
+		return current, nil
+	}
+	select {
+	case s.updating <- struct{}{}:
+		defer func() { <-s.updating }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	current := s.current.Load()
+	if current.serves(head, depth) {
+		return current, nil
+	}
+	if current != nil { // other readers count on what it has reached
+		head.Counter = max(head.Counter, current.counter)
+	}
+	next := cache{from, s.slotKey}.startingPoint(ctx, current, head, depth)
+	if err := next.catchUp(ctx, from, head, s.model); err != nil {
+		return nil, err
+	}
+	if err := next.merge(); err != nil {
+		return nil, err
+	}
+	s.current.Store(next)
+	return next, nil
+}

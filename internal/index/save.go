@@ -1,0 +1,160 @@
+package index
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/memory/memory/store"
+)
+
+const (
+	// An index is saved when a new process would otherwise have this many changes to apply.
+	unsavedAtClose      = 48
+	unsavedInBackground = 256 // or a sixteenth of its records, if that is more
+
+	// A write to the cache gets this long, and more for its size.
+	saveTimeout       = 250 * time.Millisecond
+	saveTimeoutPerMiB = 250 * time.Millisecond
+
+	// closeBudget is how long Close goes on to further owners.
+	closeBudget = 2 * time.Second
+
+	// batchBytes is the size from which a batch is sent, so that other writers get their turn.
+	batchBytes = 4 << 20
+)
+
+// unsaved returns how many of current's changes were not yet offered to the cache. Pool.mu is held.
+func (s *slot) unsaved(current *snapshot) int {
+	if s.saved == current.lineage {
+		return current.applied - s.savedAt
+	}
+	return current.applied
+}
+
+// saveInBackground starts saving current if that is due and no other save is running. Pool.mu is held.
+func (p *Pool) saveInBackground(s *slot, current *snapshot) {
+	if p.saving || p.closed || s.unsaved(current) < max(unsavedInBackground, current.count()/16) {
+		return
+	}
+	p.saving, s.saved, s.savedAt = true, current.lineage, current.applied
+	p.savings.Go(func() {
+		err := cache{p.store, s.slotKey}.save(current)
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.saving, s.failed = false, err != nil
+	})
+}
+
+// Close saves the indexes that a new process would be slow to rebuild, and
+// releases them all. The cache is disposable, so failing to write it is no error.
+// Close the store afterwards.
+func (p *Pool) Close() error {
+	p.mu.Lock()
+	p.closed = true
+	p.mu.Unlock()
+	p.savings.Wait()
+
+	deadline := time.Now().Add(closeBudget)
+	for _, s := range p.drain() {
+		err := cache{p.store, s.slotKey}.save(s.current.Load())
+		if (err != nil && !errors.Is(err, store.ErrConflict)) || time.Now().After(deadline) {
+			break // the store is busy or read-only
+		}
+	}
+	return nil
+}
+
+// drain empties the pool, and returns the slots worth saving, the largest first.
+func (p *Pool) drain() (worthSaving []*slot) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, s := range p.slots {
+		if current := s.current.Load(); current != nil && (s.failed || s.unsaved(current) >= unsavedAtClose) {
+			worthSaving = append(worthSaving, s)
+		}
+	}
+	slices.SortFunc(worthSaving, func(a, b *slot) int { return cmp.Compare(b.bytes, a.bytes) })
+	clear(p.slots)
+	p.recent.Init()
+	p.bytes = 0
+	return worthSaving
+}
+
+// save writes the segments that the cache lacks, then a manifest that sweeps
+// away all others. If two processes race, one may sweep away what the other
+// lists; load then replays the changes from that segment on.
+func (c cache) save(s *snapshot) error {
+	ctx, cancel := context.WithTimeout(context.Background(), saveTimeout)
+	defer cancel()
+	keys := c.manifestKeys()
+	manifests, err := c.store.Cached(ctx, c.owner, keys)
+	if err != nil {
+		return err
+	}
+	var present []string
+	if old := parseManifest(manifests[0]); old != nil && old.model == c.model {
+		if old.counter >= s.counter && !s.lineage.repair.Load() {
+			return nil
+		}
+		present = old.keys()
+	}
+	m, missing := c.describe(s, present)
+	if m == nil {
+		return nil
+	}
+	keep := append(m.keys(), keys[1])
+	if other := parseManifest(manifests[1]); other != nil {
+		keep = append(keep, other.keys()...)
+	}
+	last := store.CacheEntry{Owner: c.owner, Epoch: s.epoch, Key: keys[0], Data: m.encode(), Sweep: true, Keep: keep}
+	if err := c.put(append(missing, last)); err != nil {
+		return err
+	}
+	for i := range s.parts {
+		s.parts[i].stored.Store(&m.parts[i].checksum)
+	}
+	s.lineage.repair.Store(false)
+	return nil
+}
+
+// describe returns s's manifest and the entries to write beside those present,
+// or nil if one of them is not loaded.
+func (c cache) describe(s *snapshot, present []string) (m *manifest, missing []store.CacheEntry) {
+	m = &manifest{model: c.model, epoch: s.epoch, counter: s.counter}
+	for i := range s.parts {
+		p := &s.parts[i]
+		l := p.listing()
+		m.parts = append(m.parts, l)
+		if p.stored.Load() != nil && slices.Contains(present, l.catalogKey()) {
+			continue
+		}
+		if p.content == nil {
+			return nil, nil
+		}
+		missing = append(missing,
+			store.CacheEntry{Owner: c.owner, Epoch: s.epoch, Key: l.catalogKey(), Data: p.catalogData},
+			store.CacheEntry{Owner: c.owner, Epoch: s.epoch, Key: l.contentKey(), Data: p.contentData})
+	}
+	return m, missing
+}
+
+// put writes entries in order, in batches.
+func (c cache) put(entries []store.CacheEntry) error {
+	for len(entries) > 0 {
+		n, size := 0, 0
+		for ; n < len(entries) && size < batchBytes; n++ {
+			size += len(entries[n].Data)
+		}
+		ctx, cancel := context.WithTimeout(context.Background(), saveTimeout+saveTimeoutPerMiB*time.Duration(size>>20))
+		err := c.store.Apply(ctx, store.Batch{Cache: entries[:n]})
+		cancel()
+		if err != nil {
+			return err
+		}
+		entries = entries[n:]
+	}
+	return nil
+}
