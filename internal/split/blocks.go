@@ -1,0 +1,171 @@
+package split
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+)
+
+type shape uint8
+
+const (
+	prose shape = iota
+	list
+	table
+	code
+	fencedCode
+)
+
+// A block is a run of whole lines. Blocks cover their parent without gaps.
+type block struct {
+	start, end int
+	shape      shape
+	children   []block
+
+	level int // of a heading; 0 for any other block
+	title string
+}
+
+// parse returns the top-level blocks of source.
+func parse(source string) []block {
+	outline := forParser(source)
+	// Inline markup has no bearing on where to cut, and is slow to parse.
+	root := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...)).Parse(text.NewReader(outline))
+
+	var blocks []block
+	body := frontMatterEnd(source)
+	if body > 0 {
+		blocks = append(blocks, block{end: body, shape: code})
+	}
+	blocks = append(blocks, children(source, root, body, len(source))...)
+	if !slices.ContainsFunc(blocks, func(b block) bool { return b.level > 0 }) {
+		markPlainHeadings(source, blocks)
+	}
+	return blocks
+}
+
+// children divides source[start:end] at the lines where parent's children start.
+func children(source string, parent ast.Node, start, end int) []block {
+	var blocks []block
+	for node := parent.FirstChild(); node != nil && start < end; {
+		next, stop := node.NextSibling(), end
+		if next != nil {
+			stop = min(max(firstLine(source, next), start), end)
+		}
+		if stop > start {
+			blocks = append(blocks, newBlock(source, node, start, stop))
+		}
+		node, start = next, stop
+	}
+	if start < end {
+		blocks = append(blocks, block{start: start, end: end})
+	}
+	return blocks
+}
+
+func firstLine(source string, node ast.Node) int {
+	at := node.Pos()
+	if heading, ok := node.(*ast.Heading); ok && heading.Lines().Len() > 0 {
+		at = heading.Lines().At(0).Start // an underlined heading is positioned at its underline
+	}
+	return strings.LastIndexByte(source[:min(max(at, 0), len(source))], '\n') + 1
+}
+
+func newBlock(source string, node ast.Node, start, end int) block {
+	b := block{start: start, end: end}
+	switch node := node.(type) {
+	case *ast.Heading:
+		b.level = node.Level
+		if lines := node.Lines(); lines.Len() > 0 {
+			b.title = cleanTitle(source[lines.At(0).Start:lines.At(lines.Len()-1).Stop])
+		}
+	case *ast.FencedCodeBlock:
+		b.shape = fencedCode
+	case *ast.CodeBlock:
+		b.shape = code
+	case *ast.List, *ast.ListItem:
+		b.shape, b.children = list, children(source, node, start, end)
+	case *ast.Blockquote:
+		b.children = children(source, node, start, end)
+	default:
+		b.markTable(source)
+	}
+	return b
+}
+
+// markTable finds a table in a paragraph, perhaps after some lines of prose.
+func (b *block) markTable(source string) {
+	header, at := -1, b.start
+	for line := range strings.Lines(source[b.start:b.end]) {
+		if header >= 0 && isTableRule(line) {
+			b.shape = table
+			if header > b.start {
+				b.children = []block{{start: b.start, end: header}, {start: header, end: b.end, shape: table}}
+			}
+			return
+		}
+		header, at = at, at+len(line)
+	}
+}
+
+// isTableRule reports whether line is the row of dashes under a table's header.
+func isTableRule(line string) bool {
+	return strings.Trim(line, "|-: >\t\r\n") == "" && strings.Contains(line, "|") && strings.Contains(line, "-")
+}
+
+// frontMatterEnd returns the length of the YAML or TOML that opens source, if any.
+func frontMatterEnd(source string) int {
+	first, rest, _ := strings.Cut(source, "\n")
+	fence := strings.TrimSpace(first)
+	if fence != "---" && fence != "+++" || strings.HasPrefix(rest, "\n") {
+		return 0
+	}
+	end := len(first) + 1
+	for line := range strings.Lines(rest) {
+		if end += len(line); strings.TrimRight(line, " \t\r\n") == fence {
+			return end
+		}
+	}
+	return 0
+}
+
+// forParser copies source, byte for byte in place, without its front matter and
+// without nesting so deep that parsing would take quadratic time.
+func forParser(source string) []byte {
+	outline := []byte(source)
+	at := frontMatterEnd(source)
+	for i := range at {
+		outline[i] = '\n'
+	}
+	for line := range strings.Lines(source[at:]) {
+		if i := tooDeep(line); i >= 0 {
+			outline[at+i] = 'x'
+		}
+		at += len(line)
+	}
+	return outline
+}
+
+// tooDeep returns where line's indentation and list and quote markers pass the
+// deepest column that is parsed, or -1.
+func tooDeep(line string) int {
+	const deepest = 48
+	column := 0
+	for i, c := range strings.TrimRight(line, " \t\r\n") {
+		if column++; c == '\t' {
+			column += 3
+		}
+		switch {
+		case c == ' ' || c == '\t' || c == '>':
+			if column > deepest {
+				return i
+			}
+		case !strings.ContainsRune("-+*.)0123456789", c):
+			return -1
+		}
+	}
+	return -1
+}
