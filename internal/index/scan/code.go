@@ -55,7 +55,8 @@ func Scale(code []byte) float32 {
 // rotate returns v at length 1, padded to its Width and turned by a fixed
 // pseudo-random rotation. It uses buffer's memory if that is enough.
 func rotate(buffer, v []float32) []float32 {
-	out := append(buffer[:0], make([]float32, Width(len(v)))...)
+	out := slices.Grow(buffer[:0], Width(len(v)))[:Width(len(v))]
+	clear(out)
 	var sum float64
 	for _, x := range v {
 		sum += float64(x) * float64(x)

@@ -1,3 +1,5 @@
+//go:build purego || (!amd64 && !arm64)
+
 package scan
 
 func dots(out []float32, query []int16, codes []byte, rows []uint32) {
