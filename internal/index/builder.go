@@ -99,6 +99,7 @@ func (b *builder) addRecord(r *store.Record, dimensions int) {
 		flagsColumn:     flag(r.Accesses > 0, usedFlag) | flag(r.Pinned, pinnedFlag) | flag(dimensions > 0, embeddedFlag),
 		positionColumn:  r.Position,
 		lengthColumn:    b.addTerms(r),
+		traitsColumn:    int64(terms.TraitsOf(r.Text)),
 		kindColumn:      b.addFacet(facet(kindFacet, r.Kind)),
 		authorColumn:    b.addFacet(facet(authorFacet, r.Author)),
 		threadColumn:    b.addFacet(facet(threadFacet, r.Thread)),

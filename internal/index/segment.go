@@ -33,7 +33,8 @@ const (
 	flagsColumn
 	positionColumn
 	lengthColumn // in terms
-	kindColumn   // this and the next two hold the number of a facet
+	traitsColumn
+	kindColumn // this and the next two hold the number of a facet
 	authorColumn
 	threadColumn
 	columnCount

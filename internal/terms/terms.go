@@ -12,8 +12,8 @@ import (
 	"unicode/utf8"
 )
 
-// Version changes whenever [Append] would give other terms for the same text.
-const Version = 1
+// Version changes whenever [Append] or [TraitsOf] would give another result for the same text.
+const Version = 2
 
 // maxTermBytes cuts terms from runs such as base64, which still match whole.
 const maxTermBytes = 96

@@ -1,0 +1,242 @@
+package dates
+
+import (
+	"strings"
+	"time"
+	"unicode"
+)
+
+// A Match is a period named in a text.
+type Match struct {
+	Period
+	Start, End int  // the bytes that name it
+	Relative   bool // it counts from now, as "yesterday" does
+}
+
+// Find returns the first period that query names. Relative expressions count
+// from now, and days begin at midnight in now's zone.
+func Find(query string, now time.Time) (Match, bool) {
+	p := parser{words: split(query), now: now}
+	for i := range p.words {
+		if period, n := p.span(i); n > 0 {
+			_, relative := p.relative(i)
+			return Match{period, p.words[i].start, p.words[i+n-1].end, relative > 0 || p.at(i+n-1) == "ago"}, true
+		}
+	}
+	return Match{}, false
+}
+
+type word struct {
+	text       string // in lower case
+	start, end int
+}
+
+// split keeps 2024-03-01, v1.2024 and logs/2024 whole.
+func split(text string) []word {
+	var words []word
+	offset := 0
+	for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsSpace(r) || r == ',' }) {
+		field = strings.TrimFunc(strings.TrimSuffix(field, "'s"), unicode.IsPunct)
+		if field != "" {
+			start := offset + strings.Index(text[offset:], field)
+			offset = start + len(field)
+			words = append(words, word{strings.ToLower(field), start, offset})
+		}
+	}
+	return words
+}
+
+// The parser's methods read from word i, and return a period and the number of
+// words that name it, which is 0 if they name none.
+type parser struct {
+	words []word
+	now   time.Time
+}
+
+func (p *parser) at(i int) string {
+	if i < 0 || i >= len(p.words) {
+		return ""
+	}
+	return p.words[i].text
+}
+
+// span reads a range, or else a single period.
+func (p *parser) span(i int) (Period, int) {
+	first, n := p.single(i)
+	if n == 0 {
+		return Period{}, 0
+	}
+	switch p.at(i + n) {
+	case "and", "to", "until", "through":
+		if last, m := p.single(i + n + 1); m > 0 {
+			return join(first, last), n + 1 + m
+		}
+	}
+	const century = 100
+	switch p.at(i - 1) {
+	case "since":
+		return Period{From: first.From, To: first.To.AddDate(century, 0, 0)}, n
+	case "after":
+		return Period{From: first.To, To: first.To.AddDate(century, 0, 0)}, n
+	case "before":
+		return Period{From: first.From.AddDate(-century, 0, 0), To: first.From}, n
+	}
+	return first, n
+}
+
+// join spans two periods. A first one without a year takes it from the last.
+func join(first, last Period) Period {
+	joined := Period{From: first.From, To: last.To, Yearly: first.Yearly && last.Yearly}
+	switch {
+	case first.Yearly:
+		joined.From = first.From.AddDate(last.To.Year()-first.From.Year(), 0, 0)
+		if !joined.From.Before(joined.To) {
+			joined.From = joined.From.AddDate(-1, 0, 0)
+		}
+	case last.Yearly:
+		joined.To = last.To.AddDate(first.From.Year()-last.To.Year(), 0, 0)
+		if !joined.From.Before(joined.To) {
+			joined.To = joined.To.AddDate(1, 0, 0)
+		}
+	case last.From.Before(first.From):
+		joined.From, joined.To = last.From, first.To
+	}
+	return joined
+}
+
+func (p *parser) single(i int) (Period, int) {
+	for _, read := range [...]func(int) (Period, int){p.iso, p.dayFirst, p.monthFirst, p.season, p.year, p.relative, p.ago} {
+		if period, n := read(i); n > 0 {
+			return period, n
+		}
+	}
+	return Period{}, 0
+}
+
+// introduced reports whether a word before i shows that a time follows, which
+// tells "in May" from "may I" and "in 2048" from "port 2048".
+func (p *parser) introduced(i int) bool {
+	switch p.at(i - 1) {
+	case "in", "on", "of", "during", "since", "before", "after", "between", "from", "until", "through", "last", "early", "late":
+		return true
+	case "and", "to":
+		return yearOf(p.at(i-2)) > 0 || monthOf(p.at(i-2)) > 0
+	}
+	return false
+}
+
+func (p *parser) iso(i int) (Period, int) {
+	text, _, _ := strings.Cut(p.at(i), "t")
+	if len(text) < len("2006-01") || yearOf(text[:4]) == 0 {
+		return Period{}, 0
+	}
+	if t, err := time.Parse(time.DateOnly, strings.ReplaceAll(text, "/", "-")); err == nil {
+		return daysFrom(t.Year(), t.Month(), t.Day(), 1, p.now.Location()), 1
+	}
+	if t, err := time.Parse("2006-01", text); err == nil {
+		return monthsFrom(t.Year(), t.Month(), 1, p.now.Location()), 1
+	}
+	return Period{}, 0
+}
+
+// dayFirst reads "8 May" and "8th of May".
+func (p *parser) dayFirst(i int) (Period, int) {
+	d, n := dayOf(p.at(i)), 2
+	if p.at(i+1) == "of" {
+		n++
+	}
+	m := monthOf(p.at(i + n - 1))
+	if d == 0 || m == 0 || p.at(i+1) == "may" && !p.introduced(i) && yearOf(p.at(i+2)) == 0 {
+		return Period{}, 0
+	}
+	return p.withYear(i, n, func(y int) Period { return daysFrom(y, m, d, 1, p.now.Location()) })
+}
+
+// monthFirst reads "May" and "May 8".
+func (p *parser) monthFirst(i int) (Period, int) {
+	m := monthOf(p.at(i))
+	if m == 0 {
+		return Period{}, 0
+	}
+	if d := dayOf(p.at(i + 1)); d > 0 {
+		return p.withYear(i, 2, func(y int) Period { return daysFrom(y, m, d, 1, p.now.Location()) })
+	}
+	period, n := p.withYear(i, 1, func(y int) Period { return monthsFrom(y, m, 1, p.now.Location()) })
+	if period.Yearly && !p.introduced(i) {
+		return Period{}, 0
+	}
+	return period, n
+}
+
+// season reads "summer 2023". A winter belongs to the year it starts in.
+func (p *parser) season(i int) (Period, int) {
+	if m := seasonOf(p.at(i)); m > 0 {
+		if period, n := p.withYear(i, 1, func(y int) Period { return monthsFrom(y, m, 3, p.now.Location()) }); !period.Yearly {
+			return period, n
+		}
+	}
+	return Period{}, 0
+}
+
+// withYear completes the n words at i with the year that follows them, if one does.
+func (p *parser) withYear(i, n int, in func(year int) Period) (Period, int) {
+	if y := yearOf(p.at(i + n)); y > 0 {
+		return in(y), n + 1
+	}
+	if y := yearOf(p.at(i + n + 1)); y > 0 && p.at(i+n) == "of" {
+		return in(y), n + 2
+	}
+	period := in(p.now.Year())
+	if period.From.After(p.now) {
+		period = in(p.now.Year() - 1)
+	}
+	period.Yearly = true
+	return period, n
+}
+
+func (p *parser) year(i int) (Period, int) {
+	if y := yearOf(p.at(i)); y > 0 && p.introduced(i) {
+		return monthsFrom(y, time.January, 12, p.now.Location()), 1
+	}
+	return Period{}, 0
+}
+
+// relative reads "yesterday", "last week", "past 3 days" and "on Tuesday".
+func (p *parser) relative(i int) (Period, int) {
+	switch p.at(i) {
+	case "today", "tonight":
+		return dayUnit.period(p.now, 0), 1
+	case "yesterday":
+		return dayUnit.period(p.now, -1), 1
+	}
+	direction, directed := directionOf(p.at(i))
+	if weekday, ok := weekdayOf(p.at(i + 1)); ok && (direction < 0 || p.at(i) == "on") {
+		return dayUnit.period(p.now, -1-int(p.now.Weekday()+6-weekday)%7), 2
+	}
+	if !directed || direction > 0 { // nothing was said in the future
+		return Period{}, 0
+	}
+	if count, u := countOf(p.at(i+1)), unitOf(p.at(i+2)); count > 0 && u != noUnit && direction < 0 {
+		return Period{From: u.period(p.now, -count).From, To: dayUnit.period(p.now, 0).To}, 3
+	}
+	u := unitOf(p.at(i + 1))
+	switch p.at(i + 1) {
+	case "night", "morning", "afternoon", "evening":
+		u = dayUnit
+	}
+	if u == noUnit || p.at(i+2) == "of" || p.at(i+2) == "before" { // the last week of May
+		return Period{}, 0
+	}
+	period := u.period(p.now, direction)
+	if p.at(i) == "past" {
+		period.To = dayUnit.period(p.now, 0).To
+	}
+	return period, 2
+}
+
+func (p *parser) ago(i int) (Period, int) {
+	if count, u := countOf(p.at(i)), unitOf(p.at(i+1)); p.at(i+2) == "ago" && count > 0 && u != noUnit {
+		return u.period(p.now, -count), 3
+	}
+	return Period{}, 0
+}

@@ -1,0 +1,113 @@
+package dates
+
+import (
+	"strconv"
+	"strings"
+	"time"
+)
+
+// These functions take a word in lower case.
+
+func unitOf(word string) unit {
+	switch strings.TrimSuffix(word, "s") {
+	case "day":
+		return dayUnit
+	case "week":
+		return weekUnit
+	case "weekend":
+		return weekendUnit
+	case "month":
+		return monthUnit
+	case "year":
+		return yearUnit
+	}
+	return noUnit
+}
+
+// monthOf reads a month's name or its abbreviation, or returns 0.
+func monthOf(word string) time.Month {
+	for m := time.January; m <= time.December; m++ {
+		name := m.String()
+		if strings.EqualFold(word, name) || strings.EqualFold(word, name[:3]) {
+			return m
+		}
+	}
+	if word == "sept" {
+		return time.September
+	}
+	return 0
+}
+
+func weekdayOf(word string) (time.Weekday, bool) {
+	if strings.HasSuffix(word, "day") {
+		for d := time.Sunday; d <= time.Saturday; d++ {
+			if strings.EqualFold(word, d.String()) {
+				return d, true
+			}
+		}
+	}
+	return 0, false
+}
+
+// seasonOf returns the first month of a northern season, or 0.
+func seasonOf(word string) time.Month {
+	switch word {
+	case "spring":
+		return time.March
+	case "summer":
+		return time.June
+	case "autumn", "fall":
+		return time.September
+	case "winter":
+		return time.December
+	}
+	return 0
+}
+
+// directionOf returns how many units from now "last", "this" and "next" point.
+func directionOf(word string) (int, bool) {
+	switch word {
+	case "last", "past", "previous":
+		return -1, true
+	case "this":
+		return 0, true
+	case "next", "coming":
+		return 1, true
+	}
+	return 0, false
+}
+
+// countOf reads a small number, or returns 0.
+func countOf(word string) int {
+	if word == "a" {
+		return 1
+	}
+	for i, name := range [...]string{"one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"} {
+		if word == name {
+			return i + 1
+		}
+	}
+	return numberIn(word, 1, 999)
+}
+
+func yearOf(word string) int { return numberIn(word, 1900, 2099) }
+
+// dayOf reads 8 or 8th, or returns 0.
+func dayOf(word string) int {
+	for _, suffix := range [...]string{"st", "nd", "rd", "th"} {
+		if digits, ok := strings.CutSuffix(word, suffix); ok {
+			return numberIn(digits, 1, 31)
+		}
+	}
+	return numberIn(word, 1, 31)
+}
+
+func numberIn(word string, low, high int) int {
+	if word == "" || word[0] < '0' || word[0] > '9' {
+		return 0
+	}
+	if n, err := strconv.Atoi(word); err == nil && low <= n && n <= high {
+		return n
+	}
+	return 0
+}

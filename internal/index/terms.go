@@ -1,0 +1,44 @@
+package index
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/memory/memory/internal/index/packed"
+	"github.com/memory/memory/internal/terms"
+)
+
+// Traits returns the traits of d's text.
+func (r *Reader) Traits(d Doc) terms.Traits {
+	return terms.Traits(r.views[d.view()].columns[traitsColumn].At(d.row()))
+}
+
+// Completions returns the first n terms, in byte order, that extend prefix and
+// occur in a record that the owners hold. It needs a [Full] read.
+func (r *Reader) Completions(prefix string, n int) []string {
+	var found []string
+	var list []packed.Posting
+	for i := range r.views {
+		v := &r.views[i]
+		next, exact := v.postings.Find(prefix)
+		if exact {
+			next++
+		}
+		for enough := len(found) + n; next < v.postings.Len() && len(found) < enough; next++ {
+			term := v.postings.Key(next)
+			if !strings.HasPrefix(term, prefix) {
+				break
+			}
+			if v.shadowed || v.count < v.rows {
+				list = packed.ReadPostings(list[:0], v.postings.Value(next))
+				if !slices.ContainsFunc(list, func(p packed.Posting) bool { return v.held.Has(int(p.Row)) }) {
+					continue
+				}
+			}
+			found = append(found, term)
+		}
+	}
+	slices.Sort(found)
+	found = slices.Compact(found)
+	return found[:min(n, len(found))]
+}
