@@ -4,6 +4,7 @@ go 1.26.0
 
 require (
 	github.com/blevesearch/snowballstem v0.9.0
+	github.com/gofrs/flock v0.13.2
 	github.com/viterin/vek v0.4.3
 	github.com/yuin/goldmark v1.8.8
 	golang.org/x/sys v0.49.0

@@ -1,0 +1,70 @@
+package embed
+
+import (
+	"context"
+	"slices"
+
+	"github.com/memory/memory/internal/catalog"
+	"github.com/memory/memory/internal/encoder"
+)
+
+// Options says which model to use and where it comes from. Nil and the zero
+// value both mean the defaults.
+type Options struct {
+	// Model names a BERT model with a WordPiece tokenizer on the Hugging Face Hub.
+	// The defaults are Xenova/all-MiniLM-L6-v2 for [New] and
+	// cross-encoder/ms-marco-MiniLM-L6-v2 for [NewReranker].
+	Model string
+
+	// Dir is a folder to load the model from instead. It holds tokenizer.json,
+	// the weights (model.onnx, onnx/model.onnx or model.safetensors) and, except
+	// for a default model, config.json. Model still names what is in it.
+	Dir string
+
+	// Offline forbids downloads, as HF_HUB_OFFLINE=1 does.
+	Offline bool
+
+	// Progress, if set, is called as a download advances, by one goroutine at a time.
+	Progress func(Progress)
+}
+
+// Progress is the state of one file's download.
+type Progress struct {
+	File        string
+	Done, Total int64 // in bytes; Total is 0 if it is not known
+}
+
+// An Encoder is an [Embedder] that runs a model in this process. It needs no
+// Close: all Encoders of one model share one copy, mapped from a file.
+type Encoder struct{ loader *loader }
+
+// New returns an Encoder. It does no I/O: the model is fetched on first need.
+func New(opts *Options) *Encoder {
+	return &Encoder{newLoader(opts, catalog.DefaultEmbedder, encoder.Mean)}
+}
+
+// Model describes the vectors.
+func (e *Encoder) Model() Model {
+	m := e.loader.source.Entry
+	return Model{Name: m.Name, Dimensions: m.Dimensions, Baseline: m.Baseline, Near: m.Near}
+}
+
+// Load fetches and prepares the model now, even if that failed a moment ago.
+// Its errors wrap [ErrUnavailable], except the one for the end of ctx.
+func (e *Encoder) Load(ctx context.Context) error { return e.loader.loadNow(ctx) }
+
+// Embed returns unit vectors. A text's vectors do not depend on the other texts.
+// A text longer than the model reads is cut into overlapping windows of about
+// equal length; one over 16 MiB is an error. Bytes that are not UTF-8 are ignored.
+//
+// Without the model, the error wraps [ErrUnavailable], and for some minutes
+// further calls return it at once.
+func (e *Encoder) Embed(ctx context.Context, purpose Purpose, texts []string) ([][]Vector, error) {
+	prefix := e.loader.source.PassagePrefix
+	if purpose == Query {
+		prefix = e.loader.source.QueryPrefix
+	}
+	return e.loader.run(ctx, texts, func(m *encoder.Model) encoder.Sequence {
+		return encoder.Sequence{IDs: slices.Insert(m.Tokenizer.Tokenize(prefix), 0, m.Tokenizer.Start)}
+	})
+}

@@ -1,0 +1,98 @@
+package embed
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/memory/memory/internal/catalog"
+	"github.com/memory/memory/internal/encoder"
+	"github.com/memory/memory/internal/mapped"
+)
+
+// A loader finds a model on first need, and again if its packed copy is damaged.
+type loader struct {
+	source  catalog.Source
+	pooling encoder.Pooling // for an embedder, unless its files say otherwise
+	packed  catalog.Lazy[*packedCopy]
+}
+
+func newLoader(opts *Options, defaultModel string, pooling encoder.Pooling) *loader {
+	o := cmp.Or(opts, &Options{})
+	l := &loader{source: catalog.NewSource(cmp.Or(o.Model, defaultModel), o.Dir, o.Offline), pooling: pooling}
+	if report := o.Progress; report != nil {
+		l.source.Hub.Progress = func(file string, done, total int64) { report(Progress{file, done, total}) }
+	}
+	return l
+}
+
+// load returns a copy that has been opened.
+func (l *loader) load(ctx context.Context, retry bool) (*packedCopy, error) {
+	c, err := l.packed.Get(ctx, retry, func() (*packedCopy, error) {
+		source := l.source
+		source.Hub.Retry = retry
+		return openCopy(ctx, source, l.pooling)
+	})
+	if err != nil && ctx.Err() == nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	return c, err
+}
+
+func (l *loader) loadNow(ctx context.Context) error {
+	return l.use(ctx, true, (*encoder.Model).Check)
+}
+
+// use calls work with the model, and once more with a new copy if that one was damaged.
+func (l *loader) use(ctx context.Context, retry bool, work func(*encoder.Model) error) (err error) {
+	for range 2 {
+		var c *packedCopy
+		if c, err = l.load(ctx, retry); err != nil {
+			return err
+		}
+		err = mapped.Guard(func() error { return work(c.model) })
+		if !errors.Is(err, encoder.ErrDamaged) && !errors.Is(err, mapped.ErrFault) {
+			return err
+		}
+		c.damaged.Store(true)
+		l.packed.Forget(c)
+	}
+	return fmt.Errorf("%w: %w", ErrUnavailable, err)
+}
+
+// run returns the model's result for each window of each text, read after the tokens from lead.
+func (l *loader) run(ctx context.Context, texts []string, lead func(*encoder.Model) encoder.Sequence) ([][]Vector, error) {
+	if err := catalog.CheckTexts(texts...); err != nil || len(texts) == 0 {
+		return nil, err
+	}
+	results := make([][]Vector, len(texts))
+	err := l.use(ctx, false, func(m *encoder.Model) error {
+		t, lead := m.Tokenizer, lead(m)
+		var sequences []encoder.Sequence
+		counts := make([]int, len(texts))
+		for i, text := range texts {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			ids := t.Tokenize(text)
+			for from, to := range catalog.Windows(len(ids), int(m.MaxTokens)-len(lead.IDs)-1, func(at int) bool { return !t.Continues(ids[at]) }) {
+				sequences = append(sequences, encoder.Sequence{IDs: slices.Concat(lead.IDs, ids[from:to], []int32{t.Separator}), Second: lead.Second})
+				counts[i]++
+			}
+		}
+		flat, err := m.Run(ctx, sequences)
+		if err != nil {
+			return err
+		}
+		for i, n := range counts {
+			results[i], flat = flat[:n:n], flat[n:]
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return results, nil
+}

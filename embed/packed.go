@@ -1,0 +1,168 @@
+package embed
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/memory/memory/internal/catalog"
+	"github.com/memory/memory/internal/encoder"
+	"github.com/memory/memory/internal/hub"
+	"github.com/memory/memory/internal/mapped"
+	"github.com/memory/memory/internal/weights"
+)
+
+// A packedCopy is a model in the encoder's own form. It stays mapped for the
+// life of the process, so no call can outlive it.
+type packedCopy struct {
+	model   *encoder.Model
+	damaged atomic.Bool
+}
+
+// A slot holds the process's one copy of a model.
+type slot struct {
+	turn catalog.Turn
+	copy *packedCopy
+}
+
+var slots sync.Map // of *slot, by the packed file's path
+
+// openCopy returns the copy that this process has, else the one on disk, else a new one.
+func openCopy(ctx context.Context, source catalog.Source, pooling encoder.Pooling) (*packedCopy, error) {
+	identity, version, err := source.Identity()
+	if err != nil {
+		return nil, err
+	}
+	family := fmt.Sprintf("%.8x-", sha256.Sum256(fmt.Append(nil, identity, pooling, encoder.Format)))
+	file := packedFile{source.Hub.Assets(), family, fmt.Sprintf("%s%.4x.packed", family, sha256.Sum256([]byte(version)))}
+	entry, _ := slots.LoadOrStore(file.path(), new(slot))
+	s := entry.(*slot)
+	if err := s.turn.Take(ctx); err != nil {
+		return nil, err
+	}
+	defer s.turn.Release()
+	if s.copy != nil && !s.copy.damaged.Load() {
+		return s.copy, nil
+	}
+	if s.copy != nil {
+		file.remove()
+	}
+	model, err := file.open()
+	if err != nil {
+		model, err = file.build(ctx, source, pooling)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.copy = &packedCopy{model: model}
+	return s.copy, nil
+}
+
+// A packedFile is where a packed copy is kept. The other files of its family
+// come from older contents of the same folder. With no dir, nothing is kept.
+type packedFile struct{ dir, family, name string }
+
+func (f packedFile) path() string { return filepath.Join(f.dir, f.name) }
+
+func (f packedFile) open() (model *encoder.Model, err error) {
+	if f.dir == "" {
+		return nil, os.ErrNotExist
+	}
+	data, err := mapped.Open(f.path())
+	if err != nil {
+		return nil, err
+	}
+	err = mapped.Guard(func() (err error) {
+		model, err = encoder.Open(data)
+		return err
+	})
+	if err != nil {
+		mapped.Close(data)
+	}
+	return model, err
+}
+
+// remove deletes the family, and what killed processes left of it.
+func (f packedFile) remove() {
+	entries, _ := os.ReadDir(f.dir)
+	for _, e := range entries {
+		if strings.HasPrefix(e.Name(), f.family) && !strings.HasSuffix(e.Name(), ".lock") {
+			_ = os.Remove(filepath.Join(f.dir, e.Name()))
+		}
+	}
+}
+
+// build packs the model. Where the result cannot be kept, it is used from memory.
+func (f packedFile) build(ctx context.Context, source catalog.Source, pooling encoder.Pooling) (*encoder.Model, error) {
+	keep := f.dir != ""
+	if keep {
+		unlock, err := hub.Lock(ctx, filepath.Join(f.dir, f.family+"pack.lock"))
+		if keep = err == nil; keep {
+			defer unlock()
+		}
+	}
+	if model, err := f.open(); err == nil {
+		return model, nil // another process was quicker
+	}
+	packed, err := pack(ctx, source, pooling)
+	if err != nil {
+		return nil, err
+	}
+	if keep {
+		f.remove()
+		if hub.WriteFile(f.path(), packed) == nil {
+			if model, err := f.open(); err == nil {
+				return model, nil
+			}
+		}
+	}
+	return encoder.Open(packed)
+}
+
+func pack(ctx context.Context, source catalog.Source, pooling encoder.Pooling) (packed []byte, err error) {
+	settings, err := source.Settings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if settings.Architecture != "bert" || settings.Activation != "gelu" || settings.Positions != "absolute" {
+		return nil, fmt.Errorf("%s is not a plain BERT model: use package embed/onnx for it", source.Name)
+	}
+	if pooling == encoder.Mean && settings.FirstToken {
+		pooling = encoder.First
+	}
+	config := encoder.Config{Heads: settings.Heads, MaxTokens: settings.MaxTokens, Epsilon: settings.Epsilon, Pooling: pooling}
+	tokenizer, err := source.Text(ctx, catalog.TokenizerFile)
+	if err != nil {
+		return nil, err
+	}
+	path, err := source.Weights(ctx, catalog.ONNXFile, "model.onnx", catalog.SafetensorsFile)
+	if err != nil {
+		return nil, err
+	}
+	data, err := mapped.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer mapped.Close(data)
+	read := weights.ONNX
+	if strings.HasSuffix(path, catalog.SafetensorsFile) {
+		read = weights.Safetensors
+	}
+	err = mapped.Guard(func() error {
+		tensors, err := read(data)
+		if err == nil {
+			packed, err = encoder.Pack(ctx, config, tensors, tokenizer)
+		}
+		return err
+	})
+	if err != nil && !errors.Is(err, ctx.Err()) {
+		err = fmt.Errorf("load %s: %w", path, err)
+	}
+	return packed, err
+}

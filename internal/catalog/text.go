@@ -1,0 +1,48 @@
+package catalog
+
+import (
+	"fmt"
+	"iter"
+)
+
+// MaxTextBytes is the size of the largest text that is embedded.
+const MaxTextBytes = 16 << 20
+
+// CheckTexts refuses a text over [MaxTextBytes].
+func CheckTexts(texts ...string) error {
+	for _, text := range texts {
+		if len(text) > MaxTextBytes {
+			return fmt.Errorf("embed: a text of %d bytes is over the limit of 16 MiB", len(text))
+		}
+	}
+	return nil
+}
+
+// Windows cuts n tokens into at least one range of at most size. The ranges are
+// about equally long, so that the last is no scrap. They overlap by about an
+// eighth, and start and end between words unless a word is very long.
+func Windows(n, size int, startsWord func(token int) bool) iter.Seq2[int, int] {
+	overlap := size / 8
+	// back moves a cut to the start of its word, if that is near.
+	back := func(at int) int {
+		for i := at; i > at-overlap; i-- {
+			if startsWord(i) {
+				return i
+			}
+		}
+		return at
+	}
+	return func(yield func(from, to int) bool) {
+		from := 0
+		for n-from > size {
+			rest := n - from - overlap
+			count := (rest + size - overlap - 1) / (size - overlap)
+			to := back(from + overlap + (rest+count-1)/count)
+			if !yield(from, to) {
+				return
+			}
+			from = back(to - overlap)
+		}
+		yield(from, n)
+	}
+}

@@ -1,0 +1,47 @@
+//go:build !purego
+
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+func accelerated() []set {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
+		return nil
+	}
+	avx2 := set{
+		name:      "avx2",
+		multiply:  multiplyAVX2,
+		quantize:  quantizeAVX2,
+		rotate:    rotateAVX2,
+		normalize: normalizeAVX2,
+		gelu:      geluAVX2,
+		softmax:   softmaxAVX2,
+		combine:   combineAVX2,
+	}
+	var found []set
+	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VNNI {
+		s := avx2
+		s.name, s.flip, s.multiply = "avx512vnni", 0x80808080, multiplyAVX512
+		s.gelu, s.softmax, s.combine = geluAVX512, softmaxAVX512, combineAVX512
+		found = append(found, s)
+	}
+	if cpu.X86.HasAVXVNNI {
+		s := avx2
+		s.name, s.flip, s.multiply = "avxvnni", 0x80808080, multiplyVNNI
+		found = append(found, s)
+	}
+	return append(found, avx2)
+}
+
+func multiplyAVX2(dst []float32, stride int, codes []int8, scales []float32, block []byte)
+func multiplyVNNI(dst []float32, stride int, codes []int8, scales []float32, block []byte)
+func multiplyAVX512(dst []float32, stride int, codes []int8, scales []float32, block []byte)
+func quantizeAVX2(codes []int8, x []float32, flip uint32) float32
+func rotateAVX2(dst, x, gain []float32)
+func normalizeAVX2(x, bias, gain, shift []float32, epsilon float32)
+func geluAVX2(x []float32)
+func geluAVX512(x []float32)
+func softmaxAVX2(x []float32, sums *[Lanes]float32)
+func softmaxAVX512(x []float32, sums *[Lanes]float32)
+func combineAVX2(dst, a []float32, stride, step int, b []float32)
+func combineAVX512(dst, a []float32, stride, step int, b []float32)
