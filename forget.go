@@ -1,0 +1,173 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/memory/memory/internal/index"
+	"github.com/memory/memory/store"
+)
+
+// Forget removes a fact from the owners that the view may write, along with what
+// was drawn from it alone. The fact is deleted with its last owner. Its earlier
+// versions stay as history, and its bytes may linger on disk: see [View.Erase].
+func (v *View) Forget(ctx context.Context, id string) (err error) {
+	defer wrap(&err, "forget")
+	_, err = v.withFact(ctx, id, (*View).writable, func(t *txn, r *store.Record) error { return t.unlink(r, v.mayWrite) })
+	return err
+}
+
+// Erase forgets a fact in all its versions, and then removes all that was ever
+// deleted from the database file, its log and the cached indexes. That rewrites
+// the whole store. The view must be able to write every owner of the fact.
+//
+// If the fact is gone but its bytes are not, the error says so;
+// [CompactOptions.Erase] then finishes the job.
+func (v *View) Erase(ctx context.Context, id string) (err error) {
+	defer wrap(&err, "erase")
+	_, err = v.withFact(ctx, id, (*View).writable, func(t *txn, r *store.Record) error {
+		versions, err := t.versions(r)
+		if err != nil {
+			return err
+		}
+		for _, version := range versions {
+			if err := t.unlink(version, v.mayWrite); err != nil {
+				return err
+			}
+			if len(version.Links) > 0 {
+				return fmt.Errorf("the fact has an owner that is %w or outside the scope", ErrReadOnly)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if err := v.m.scrub(ctx); err != nil {
+		return fmt.Errorf("the fact is forgotten, but removing its bytes could not finish: %w", err)
+	}
+	return nil
+}
+
+// scrub drops every owner's cache, since a fact's former owners may have its words too.
+func (m *Memory) scrub(ctx context.Context) error {
+	owners, err := m.allOwners(ctx)
+	if err != nil {
+		return err
+	}
+	if err := m.store.Apply(ctx, store.Batch{Invalidate: owners}); err != nil {
+		return err
+	}
+	return m.store.Reclaim(ctx, true)
+}
+
+// Clear forgets, for the view's home alone, the facts that pass the filter, and
+// returns how many. Use [View.At] to choose another owner. A nil filter drops
+// the owner altogether, with its history, documents and state.
+//
+// Clear commits as it goes: after a failure, call it again for the rest.
+func (v *View) Clear(ctx context.Context, filter *Filter) (cleared int, err error) {
+	defer wrap(&err, "clear")
+	home, err := v.writableOwner("")
+	if err != nil {
+		return 0, err
+	}
+	if filter == nil {
+		return v.m.drop(ctx, home)
+	}
+	_, listed, err := v.At("").list(ctx, filter)
+	if err != nil {
+		return 0, err
+	}
+	return v.m.unlinkAll(ctx, listed, func(t *txn, r *store.Record) error { return t.unlink(r, is(home)) })
+}
+
+// unlinkAll runs unlink on each listed record, a page to a txn, and counts those that lose a link.
+func (m *Memory) unlinkAll(ctx context.Context, listed queue, unlink func(*txn, *store.Record) error) (total int, err error) {
+	for len(listed) > 0 {
+		page, count := listed.take(pageSize), 0
+		_, err := m.write(ctx, func(t *txn) error {
+			records, err := t.load(store.Lookup{Seqs: page})
+			if err != nil {
+				return err
+			}
+			links := make([]int, len(records))
+			for i, r := range records {
+				links[i] = len(r.Links)
+			}
+			count = 0
+			for i, r := range records {
+				if err := unlink(t, r); err != nil {
+					return err
+				}
+				if len(r.Links) < links[i] {
+					count++
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return total, err
+		}
+		total += count
+	}
+	return total, nil
+}
+
+// drop deletes the values last, and starts over if they moved: a thread's count must outlive its members.
+func (m *Memory) drop(ctx context.Context, owner store.Owner) (total int, err error) {
+	for {
+		values, err := m.store.Values(ctx, owner, "")
+		if err != nil {
+			return total, err
+		}
+		var listed queue
+		_, err = m.viewOf(owner).read(ctx, index.Catalog, func(_ *moment, r *index.Reader) error {
+			for e := range r.Entries(index.Filter{Hidden: true}) {
+				listed = append(listed, candidate{seq: e.Seq})
+			}
+			return nil
+		})
+		if err != nil {
+			return total, err
+		}
+		count, err := m.unlinkAll(ctx, newQueue(listed), func(t *txn, r *store.Record) error {
+			_, err := t.cut(r, is(owner)) // what was drawn from it is in the list too
+			return err
+		})
+		if total += count; err != nil {
+			return total, err
+		}
+		for i := range values {
+			values[i].Data = nil
+		}
+		if err := m.store.Apply(ctx, store.Batch{Values: values, Invalidate: []store.Owner{owner}}); !errors.Is(err, store.ErrConflict) {
+			return total, err
+		}
+	}
+}
+
+// unlink takes r from the owners that drop accepts, along with what they drew from it alone.
+func (t *txn) unlink(r *store.Record, drop func(store.Owner) bool) error {
+	dropped, err := t.cut(r, drop)
+	if err != nil {
+		return err
+	}
+	return t.withdraw(r, dropped, len(r.Links) == 0)
+}
+
+// cut removes r's links to the owners that drop accepts, and returns them.
+func (t *txn) cut(r *store.Record, drop func(store.Owner) bool) ([]store.Owner, error) {
+	dropped := slices.DeleteFunc(slices.Clone(r.Links), func(o store.Owner) bool { return !drop(o) })
+	if len(dropped) == 0 {
+		return nil, nil
+	}
+	r.Links = slices.DeleteFunc(slices.Clone(r.Links), drop)
+	t.put(r)
+	if len(r.Links) > 0 {
+		return dropped, nil
+	}
+	return dropped, t.join(r.Replaces, r.ReplacedBy)
+}

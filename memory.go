@@ -1,0 +1,127 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/memory/memory/embed"
+	"github.com/memory/memory/internal/index"
+	"github.com/memory/memory/store"
+)
+
+// Options configures [Open]. Nil and the zero value both mean the defaults.
+type Options struct {
+	// Embedder turns text into vectors. Nil means MiniLM, run locally;
+	// [embed.None] means keywords only.
+	Embedder embed.Embedder
+
+	// Store takes the place of the SQLite file. The Memory closes it, also when Open fails.
+	Store store.Store
+
+	// Policy is saved in the store, for every process to apply. Nil keeps the
+	// store's, which is [DefaultPolicy] at first.
+	Policy *Policy
+
+	// IndexBytes bounds the search indexes kept loaded; those in use may exceed it. 0 means 1 GiB.
+	IndexBytes int64
+
+	Now   func() time.Time // the clock; nil means time.Now
+	NewID func() string    // makes unique ids; nil means random UUIDs
+}
+
+// A Memory is an open store. It is safe for concurrent use and meant to live long.
+type Memory struct {
+	opts     Options // with the defaults filled in
+	store    store.Store
+	indexes  *index.Pool
+	settings atomic.Pointer[settings] // as last read
+	uses     useLog
+	closed   atomic.Bool
+}
+
+// Open opens or creates the SQLite file at path. The path ":memory:" gives a
+// store that ends with Close; with [Options.Store] the path must be empty.
+// Another program's file or a newer format is refused untouched, with
+// [store.ErrFormat]. Open uses neither the network nor the model, and ctx
+// bounds this call only.
+func Open(ctx context.Context, path string, opts *Options) (_ *Memory, err error) {
+	defer wrap(&err, "")
+	m := &Memory{opts: withDefaults(opts)}
+	if m.store = m.opts.Store; m.store == nil {
+		if err := checkOptions(path, m.opts); err != nil {
+			return nil, err
+		}
+		if m.store, err = store.OpenSQLite(ctx, path); err != nil {
+			return nil, err
+		}
+	} else if err := checkOptions(path, m.opts); err != nil {
+		return nil, errors.Join(err, m.store.Close())
+	}
+	m.indexes = index.NewPool(m.store, m.opts.IndexBytes)
+	if m.opts.Policy != nil {
+		if err := m.adoptPolicy(ctx, *m.opts.Policy); err != nil {
+			return nil, errors.Join(err, m.Close())
+		}
+	}
+	return m, nil
+}
+
+func withDefaults(given *Options) Options {
+	opts := orZero(given)
+	if opts.Embedder == nil {
+		opts.Embedder = embed.New(nil)
+	}
+	if opts.Now == nil {
+		opts.Now = time.Now
+	}
+	if opts.NewID == nil {
+		opts.NewID = uuid.NewString
+	}
+	opts.IndexBytes = cmp.Or(opts.IndexBytes, 1<<30)
+	return opts
+}
+
+func checkOptions(path string, opts Options) error {
+	switch {
+	case opts.Store != nil && path != "":
+		return invalid("give either a path or Options.Store")
+	case strings.Contains(path, "://"):
+		return invalid("the path is a URL; open its database with the store package for it and pass Options.Store")
+	case opts.IndexBytes < 0:
+		return invalid("IndexBytes is negative")
+	case opts.Embedder.Model().Name == "":
+		return invalid("the embedder's model has no name")
+	case opts.Policy != nil:
+		return opts.Policy.check()
+	}
+	return nil
+}
+
+// Close records pending uses, unless the store stays locked for two seconds,
+// and releases it. Later calls on the Memory and its views fail.
+func (m *Memory) Close() (err error) {
+	defer wrap(&err, "close")
+	if m.closed.Swap(true) {
+		return nil
+	}
+	m.flushUsesBriefly()
+	return errors.Join(m.indexes.Close(), m.store.Close())
+}
+
+func (m *Memory) now() time.Time { return instant(m.opts.Now()) }
+
+// instant returns t as a store keeps it.
+func instant(t time.Time) time.Time { return t.UTC().Truncate(time.Microsecond) }
+
+func orZero[T any](p *T) (v T) {
+	if p != nil {
+		v = *p
+	}
+	return v
+}

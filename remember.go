@@ -1,0 +1,110 @@
+package memory
+
+import (
+	"context"
+	"time"
+
+	"github.com/memory/memory/store"
+)
+
+// RememberOptions describes a new fact. Nil and the zero value both mean the defaults.
+type RememberOptions struct {
+	Level      Level // empty means the view's home
+	Kind       Kind  // empty means KindFact
+	Title      string
+	Category   string
+	Tags       []string
+	Attributes map[string]string
+	Author     string    // empty means the scope's user, or else its agent
+	Time       time.Time // when it was said; zero means now
+	Source     string
+	SourceID   string
+	Importance float64       // from 0 to 1, for the caller's own use
+	Confidence float64       // likewise
+	Pinned     bool          // it never fades
+	TTL        time.Duration // it expires after this long; 0 means never
+
+	// Thread appends the fact to the owner's thread of this name. Members may
+	// repeat each other; one with a SourceID is stored once however often it is sent.
+	Thread string
+
+	// Replaces is the id of a fact that becomes this one's history. The new fact
+	// takes over its owners, and its labels and pin unless others are given.
+	Replaces string
+
+	// DrawnFrom holds ids of the same owner's facts that support this one. It is
+	// forgotten when the last of them is forgotten or has its text changed.
+	DrawnFrom []string
+
+	// EmbedLater commits without waiting for the model. Later writes,
+	// [Memory.Reembed] and [Memory.Compact] add the vector.
+	EmbedLater bool
+}
+
+// A Draft is one fact for [View.RememberAll].
+type Draft struct {
+	Text string
+	RememberOptions
+}
+
+// Saved is the outcome of a write.
+type Saved struct {
+	Fact
+
+	// Duplicate says that the owner had this fact already.
+	Duplicate bool `json:"duplicate"`
+
+	// Near holds up to three close facts, which this one may repeat or contradict.
+	// Closeness never merges or drops anything.
+	Near []Hit `json:"near,omitempty"`
+
+	// Warning says why the fact has no vector yet, and is found by keywords only.
+	// It wraps [embed.ErrUnavailable] or [ErrModelMismatch].
+	Warning error `json:"-"`
+}
+
+// Remember stores text durably, up to [MaxText] bytes of it.
+//
+// Text that differs from one of the owner's current facts only in Unicode form,
+// case or white space is that fact. Storing it again is a use: the options given
+// are applied to it, tags and attributes are added, and its lifetime starts anew.
+func (v *View) Remember(ctx context.Context, text string, opts *RememberOptions) (_ Saved, err error) {
+	defer wrap(&err, "remember")
+	saved, records, err := v.remember(ctx, []Draft{{text, orZero(opts)}})
+	if err != nil {
+		return Saved{}, err
+	}
+	if !saved[0].Duplicate {
+		saved[0].Near = v.near(ctx, records[0])
+	}
+	return saved[0], nil
+}
+
+// RememberAll stores all the drafts or none, as [View.Remember] would in turn,
+// but without looking for near facts. It takes up to 10,000 drafts and 64 MiB of text.
+func (v *View) RememberAll(ctx context.Context, drafts []Draft) (saved []Saved, err error) {
+	defer wrap(&err, "remember")
+	saved, _, err = v.remember(ctx, drafts)
+	return saved, err
+}
+
+func (v *View) remember(ctx context.Context, drafts []Draft) ([]Saved, []*store.Record, error) {
+	writes, err := v.planWrites(drafts)
+	if err != nil {
+		return nil, nil, err
+	}
+	var z vectorizer
+	at, err := v.m.write(ctx, func(t *txn) error { return v.applyWrites(t, &z, writes) })
+	if err != nil {
+		return nil, nil, err
+	}
+	v.m.catchUp(ctx, &z)
+	saved, records := make([]Saved, len(writes)), make([]*store.Record, len(writes))
+	for i, w := range writes {
+		saved[i], records[i] = Saved{Fact: at.fact(*w.result, v.maySee), Duplicate: w.duplicate}, w.result
+		if w.result.Model == "" {
+			saved[i].Warning = z.warning
+		}
+	}
+	return saved, records, nil
+}

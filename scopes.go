@@ -1,0 +1,173 @@
+package memory
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/memory/memory/store"
+)
+
+// A Level is a kind of owner.
+type Level string
+
+// The levels, from narrowest to widest.
+const (
+	User    Level = "user"
+	Agent   Level = "agent"
+	Team    Level = "team"
+	Project Level = "project"
+)
+
+var levels = [...]Level{User, Agent, Team, Project}
+
+func (l Level) check() error {
+	if !slices.Contains(levels[:], l) {
+		return invalid("unknown level %q; use user, agent, team or project", l)
+	}
+	return nil
+}
+
+// A Scope says who is asking. It needs at least one name: a missing name never
+// means everyone. Names are literal, case-sensitive and store-wide, so an
+// agent's own facts follow it from project to project. With a project and no
+// team, the team level is the project's own team.
+type Scope struct {
+	User    string `json:"user,omitempty"`
+	Agent   string `json:"agent,omitempty"`
+	Team    string `json:"team,omitempty"`
+	Project string `json:"project,omitempty"`
+}
+
+// An Owner is someone that facts are linked to.
+type Owner struct {
+	Level     Level  `json:"level"`
+	Name      string `json:"name"`
+	OfProject bool   `json:"of_project,omitempty"` // the team is that of the project with this name
+}
+
+// compare puts the narrowest level first, then orders by name.
+func (o Owner) compare(other Owner) int {
+	return cmp.Or(cmp.Compare(slices.Index(levels[:], o.Level), slices.Index(levels[:], other.Level)),
+		cmp.Compare(o.Name, other.Name), cmp.Compare(o.stored().Level, other.stored().Level))
+}
+
+// projectTeam is the stored level of a project's own team, which no named team can collide with.
+const projectTeam = "project team"
+
+func (o Owner) stored() store.Owner {
+	if o.OfProject {
+		return store.Owner{Level: projectTeam, Name: o.Name}
+	}
+	return store.Owner{Level: string(o.Level), Name: o.Name}
+}
+
+func ownerOf(o store.Owner) Owner {
+	if o.Level == projectTeam {
+		return Owner{Level: Team, Name: o.Name, OfProject: true}
+	}
+	return Owner{Level: Level(o.Level), Name: o.Name}
+}
+
+// A View is a [Memory] as one scope sees it: the facts linked to the scope's
+// owners, and no others, even by id. It is cheap and safe for concurrent use.
+//
+// Its home, where writes go by default, is the narrowest level that the scope
+// names. So what an agent learns about one user never reaches its other users.
+type View struct {
+	m        *Memory
+	scope    Scope
+	owners   []store.Owner // narrowest first
+	home     store.Owner
+	readOnly []Level
+	err      error // what is wrong with the view; every call returns it
+}
+
+// In returns the view of a scope. It does no I/O; if the scope is empty or a
+// name is invalid, every call on the view says so.
+func (m *Memory) In(scope Scope) *View {
+	v := &View{m: m, scope: scope}
+	for i, name := range []string{scope.User, scope.Agent, scope.Team, scope.Project} {
+		v.err = cmp.Or(v.err, checkName("the "+string(levels[i])+"'s name", name))
+		if name != "" {
+			owner := Owner{Level: levels[i], Name: name}.stored()
+			v.owners, v.home = append(v.owners, owner), cmp.Or(v.home, owner)
+		} else if levels[i] == Team && scope.Project != "" {
+			v.owners = append(v.owners, Owner{Level: Team, Name: scope.Project, OfProject: true}.stored())
+		}
+	}
+	if len(v.owners) == 0 {
+		v.err = invalid("the scope is empty; name a user, an agent, a team or a project")
+	}
+	return v
+}
+
+// At returns a view that sees and changes only v's owner at one level. The
+// empty level means v's home. If v has no such owner, every call says so.
+func (v *View) At(level Level) *View {
+	narrowed := *v
+	narrowed.home, narrowed.err = v.owner(level)
+	narrowed.owners = []store.Owner{narrowed.home}
+	return &narrowed
+}
+
+// ReadOnly returns a view that sees what v sees but cannot write at the given
+// levels, or at any level if none is given. Its searches still count as uses.
+func (v *View) ReadOnly(at ...Level) *View {
+	if len(at) == 0 {
+		at = levels[:]
+	}
+	limited := *v
+	limited.readOnly = slices.Concat(v.readOnly, at)
+	for _, level := range at {
+		limited.err = cmp.Or(limited.err, level.check())
+	}
+	return &limited
+}
+
+// Scope returns the scope that the view was made for.
+func (v *View) Scope() Scope { return v.scope }
+
+// Writable returns the levels at which the view may write, narrowest first.
+func (v *View) Writable() []Level {
+	var writable []Level
+	for _, o := range v.owners {
+		if v.err == nil && v.mayWrite(o) {
+			writable = append(writable, ownerOf(o).Level)
+		}
+	}
+	return writable
+}
+
+// owner returns the view's owner at a level, or its home for the empty level.
+func (v *View) owner(level Level) (store.Owner, error) {
+	if v.err != nil || level == "" {
+		return v.home, v.err
+	}
+	for _, o := range v.owners {
+		if ownerOf(o).Level == level {
+			return o, nil
+		}
+	}
+	return store.Owner{}, cmp.Or(level.check(), invalid("level %q is outside the scope, which names no %[1]s", level))
+}
+
+// writableOwner is owner for a write.
+func (v *View) writableOwner(level Level) (store.Owner, error) {
+	o, err := v.owner(level)
+	if err == nil && !v.mayWrite(o) {
+		err = fmt.Errorf("level %s is %w", ownerOf(o).Level, ErrReadOnly)
+	}
+	return o, err
+}
+
+func (v *View) maySee(o store.Owner) bool { return slices.Contains(v.owners, o) }
+
+func (v *View) mayWrite(o store.Owner) bool {
+	return v.maySee(o) && !slices.Contains(v.readOnly, ownerOf(o).Level)
+}
+
+// viewOf returns the view of exactly one owner, for work on the whole store.
+func (m *Memory) viewOf(o store.Owner) *View {
+	return &View{m: m, owners: []store.Owner{o}, home: o}
+}

@@ -1,0 +1,84 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/memory/memory/internal/index"
+)
+
+// A Tier is a band of relevance, set by the [Policy]. Recall searches all of them.
+type Tier string
+
+// The tiers, and when a fact in each belongs in a prompt.
+const (
+	Hot  Tier = "hot"  // always, as far as the budget goes
+	Warm Tier = "warm" // when it matches the query
+	Cold Tier = "cold" // only on a strong match
+)
+
+func (t Tier) check() error {
+	if t != Hot && t != Warm && t != Cold {
+		return invalid("unknown tier %q; use hot, warm or cold", t)
+	}
+	return nil
+}
+
+func (p *Policy) tier(relevance float64) Tier {
+	switch {
+	case relevance > p.HotAbove:
+		return Hot
+	case max(relevance, 0) >= p.ColdBelow:
+		return Warm
+	}
+	return Cold
+}
+
+// Relevant returns the hot and warm facts of kind [KindFact] by level, most
+// relevant first, then newest. The limit, 30 if it is 0, is split evenly, and
+// what one level leaves goes to the others. A shared fact counts at its
+// narrowest level. This is not a use.
+func (v *View) Relevant(ctx context.Context, limit int) (_ map[Level][]Fact, err error) {
+	defer wrap(&err, "relevant")
+	if limit < 0 {
+		return nil, invalid("the limit is negative")
+	}
+	ranked := make([][]candidate, len(v.owners))
+	at, err := v.read(ctx, index.Catalog, func(at *moment, r *index.Reader) error {
+		for e := range r.Entries(index.Filter{Kinds: []string{string(KindFact)}, Now: at.now}) {
+			if relevance := at.relevance(e); at.policy.tier(relevance) != Cold {
+				ranked[narrowest(e)] = append(ranked[narrowest(e)], candidate{e.Seq, e.Created, relevance})
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	byLevel := map[Level][]Fact{}
+	for i, share := range splitEvenly(cmp.Or(limit, 30), ranked) {
+		if share == 0 {
+			continue
+		}
+		queue := newQueue(ranked[i])
+		if byLevel[ownerOf(v.owners[i]).Level], err = v.fetch(ctx, at, queue.take(share)); err != nil {
+			return nil, err
+		}
+	}
+	return byLevel, nil
+}
+
+// splitEvenly deals total among the groups in turn, passing over those that are exhausted.
+func splitEvenly[T any](total int, groups [][]T) []int {
+	shares := make([]int, len(groups))
+	for round := 0; total > 0 && slices.ContainsFunc(groups, func(g []T) bool { return len(g) > round }); round++ {
+		for i, group := range groups {
+			if total > 0 && len(group) > round {
+				shares[i]++
+				total--
+			}
+		}
+	}
+	return shares
+}

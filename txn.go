@@ -1,0 +1,229 @@
+package memory
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/memory/memory/store"
+)
+
+// A txn gathers the reads and writes of one change. It holds no lock: the store
+// commits it only if what it writes is still as it was read.
+type txn struct {
+	*moment
+	ctx context.Context
+	m   *Memory
+
+	records map[string]*store.Record   // by id; nil if known to be absent
+	holders map[ownerKey]*store.Record // nil if known to be free
+	values  map[ownerKey]*store.Value  // to write
+	written []*store.Record
+	isDirty map[*store.Record]bool
+}
+
+type ownerKey struct {
+	owner store.Owner
+	key   string
+}
+
+// maxAttempts stops a write that keeps losing races, after about half a minute.
+const maxAttempts = 1000
+
+// write runs fn and commits what it put, starting over whenever another writer
+// came first. It returns the moment of the attempt that committed.
+func (m *Memory) write(ctx context.Context, fn func(*txn) error) (*moment, error) {
+	for attempt := 1; ; attempt++ {
+		at, err := m.moment(ctx)
+		if err != nil {
+			return nil, err
+		}
+		t := &txn{
+			moment: at, ctx: ctx, m: m,
+			records: map[string]*store.Record{}, holders: map[ownerKey]*store.Record{},
+			values: map[ownerKey]*store.Value{}, isDirty: map[*store.Record]bool{},
+		}
+		if err := fn(t); err != nil {
+			return nil, err
+		}
+		if err := t.commit(); !errors.Is(err, store.ErrConflict) || attempt == maxAttempts {
+			return at, err
+		}
+		time.Sleep(rand.N(time.Duration(min(attempt, 50)) * time.Millisecond))
+	}
+}
+
+func (t *txn) commit() error {
+	var b store.Batch
+	// Records that give up a key go before those that may take it.
+	releases := func(r *store.Record) bool { return r.Version > 0 && (r.Key == "" || len(r.Links) == 0) }
+	for _, first := range []bool{true, false} {
+		for _, r := range t.written {
+			if releases(r) == first {
+				b.Records = append(b.Records, *r)
+			}
+		}
+	}
+	for _, v := range t.values {
+		b.Values = append(b.Values, *v)
+	}
+	if len(b.Records)+len(b.Values) == 0 {
+		return nil
+	}
+	return t.m.store.Apply(t.ctx, b)
+}
+
+// load reads records. Within a txn, one id always gives the same pointer.
+func (t *txn) load(q store.Lookup) ([]*store.Record, error) {
+	found, err := t.m.store.Records(t.ctx, q)
+	records := make([]*store.Record, len(found))
+	for i := range found {
+		if t.records[found[i].ID] == nil {
+			t.records[found[i].ID] = &found[i]
+		}
+		records[i] = t.records[found[i].ID]
+	}
+	return records, err
+}
+
+// get returns the record with an id, whoever owns it, or nil.
+func (t *txn) get(id string) (*store.Record, error) {
+	if _, known := t.records[id]; !known && id != "" {
+		t.records[id] = nil
+		if _, err := t.load(store.Lookup{IDs: []string{id}}); err != nil {
+			return nil, err
+		}
+	}
+	if r := t.records[id]; r != nil && len(r.Links) > 0 {
+		return r, nil
+	}
+	return nil, nil
+}
+
+// put has the commit write r as it is by then. With no links, it is deleted.
+func (t *txn) put(r *store.Record) {
+	if !t.isDirty[r] {
+		t.isDirty[r], t.records[r.ID] = true, r
+		t.written = append(t.written, r)
+	}
+	for _, link := range r.Links {
+		if r.Key != "" {
+			t.holders[ownerKey{link, r.Key}] = r
+		}
+	}
+}
+
+// loadHolders saves holder a round trip for each of the keys.
+func (t *txn) loadHolders(owner store.Owner, keys []string) error {
+	keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
+		_, known := t.holders[ownerKey{owner, key}]
+		return known || key == ""
+	})
+	if len(keys) == 0 {
+		return nil
+	}
+	found, err := t.load(store.Lookup{Owner: owner, Keys: keys})
+	for _, key := range keys {
+		t.holders[ownerKey{owner, key}] = nil
+	}
+	for _, r := range found {
+		t.holders[ownerKey{owner, r.Key}] = r
+	}
+	return err
+}
+
+// holder returns the owner's current record with a key, or nil. An expired one gives the key up.
+func (t *txn) holder(owner store.Owner, key string) (*store.Record, error) {
+	if err := t.loadHolders(owner, []string{key}); err != nil {
+		return nil, err
+	}
+	r := t.holders[ownerKey{owner, key}]
+	if key == "" || r == nil || r.Key != key || !slices.Contains(r.Links, owner) {
+		return nil, nil
+	}
+	if expired(r, t.now) {
+		r.Key = ""
+		t.put(r)
+		return nil, nil
+	}
+	return r, nil
+}
+
+// putUnique is put for a record whose key or links have changed. It refuses a duplicate.
+func (v *View) putUnique(t *txn, r *store.Record) error {
+	for _, link := range r.Links {
+		other, err := t.holder(link, r.Key)
+		switch {
+		case err != nil:
+			return err
+		case other == nil || other == r:
+		case v.maySee(link):
+			return fmt.Errorf("%w: fact %s at level %s already says the same", ErrConflict, other.ID, ownerOf(link).Level)
+		default:
+			return fmt.Errorf("%w: the fact is shared, and another of its owners cannot take this text", ErrConflict)
+		}
+	}
+	t.put(r)
+	return nil
+}
+
+// editValue decodes the owner's JSON value over initial, passes it to edit, and
+// has t save the result. One that encodes as null is deleted.
+func editValue[T any](t *txn, owner store.Owner, key string, initial T, edit func(*T) error) error {
+	value := t.values[ownerKey{owner, key}]
+	if value == nil {
+		stored, err := loadValue(t.ctx, t.m.store, owner, key, &initial)
+		if err != nil {
+			return err
+		}
+		value = &stored
+	} else if err := decodeValue(*value, &initial); err != nil {
+		return err
+	}
+	if err := edit(&initial); err != nil {
+		return err
+	}
+	data, err := json.Marshal(initial)
+	if err != nil {
+		return err
+	}
+	if string(data) == "null" {
+		data = nil
+	}
+	if !bytes.Equal(data, value.Data) {
+		value.Data, t.values[ownerKey{owner, key}] = data, value
+	}
+	return nil
+}
+
+// withFact runs fn on the record that find allows, commits, and returns the fact as fn left it.
+func (v *View) withFact(ctx context.Context, id string, find func(*View, *txn, string) (*store.Record, error), fn func(*txn, *store.Record) error) (Fact, error) {
+	if v.err != nil {
+		return Fact{}, v.err
+	}
+	var r *store.Record
+	at, err := v.m.write(ctx, func(t *txn) (err error) {
+		if r, err = find(v, t, id); err != nil {
+			return err
+		}
+		return fn(t, r)
+	})
+	if err != nil {
+		return Fact{}, err
+	}
+	return at.fact(*r, v.maySee), nil
+}
+
+// writable is visible for a record that is to change: the view must be able to write one of its owners.
+func (v *View) writable(t *txn, id string) (*store.Record, error) {
+	r, err := v.visible(t, id)
+	if err == nil && !slices.ContainsFunc(r.Links, v.mayWrite) {
+		return nil, fmt.Errorf("fact %s is at a %w level", id, ErrReadOnly)
+	}
+	return r, err
+}

@@ -1,0 +1,196 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/memory/memory/embed"
+	"github.com/memory/memory/store"
+)
+
+const (
+	maxDimensions    = 16_384
+	maxEmbeddedQuery = 2048 // bytes of a query that are searched by meaning; keywords see all of it
+)
+
+// An embedding is the model's answer for some texts. If there was none, vectors
+// is nil and warning says why, unless the memory was opened for keywords only.
+type embedding struct {
+	vectors [][]embed.Vector // of unit length
+	warning error
+}
+
+// embed returns an error only for a bad vector or a cancelled call: a missing
+// model must not stop a write or a search.
+func (m *Memory) embed(ctx context.Context, s *settings, purpose embed.Purpose, texts []string) (embedding, error) {
+	model := m.opts.Embedder.Model()
+	if m.keywordsOnly() || len(texts) == 0 {
+		return embedding{}, nil
+	}
+	if err := m.checkModel(s); err != nil {
+		return embedding{warning: err}, nil
+	}
+	vectors, err := m.opts.Embedder.Embed(ctx, purpose, texts)
+	if err != nil {
+		if !errors.Is(err, embed.ErrUnavailable) {
+			err = fmt.Errorf("%w: %w", embed.ErrUnavailable, err)
+		}
+		return embedding{warning: err}, ctx.Err()
+	}
+	if len(vectors) != len(texts) {
+		return embedding{}, fmt.Errorf("bad vectors from model %s: %d answers for %d texts", model.Name, len(vectors), len(texts))
+	}
+	if vectors, err = unitVectors(vectors, cmp.Or(s.Dimensions, model.Dimensions)); err != nil {
+		return embedding{}, fmt.Errorf("bad vector from model %s: %w", model.Name, err)
+	}
+	return embedding{vectors: vectors}, nil
+}
+
+func (m *Memory) keywordsOnly() bool { return m.opts.Embedder.Model() == embed.None.Model() }
+
+func (m *Memory) checkModel(s *settings) error {
+	if name := m.opts.Embedder.Model().Name; s.Model != "" && s.Model != name {
+		return fmt.Errorf("%w: the store's vectors come from %s, not %s; use that model, or re-embed the store", ErrModelMismatch, s.Model, name)
+	}
+	return nil
+}
+
+// unitVectors returns scaled copies. With 0 dimensions, the first vector sets the size.
+func unitVectors(texts [][]embed.Vector, dimensions int) ([][]embed.Vector, error) {
+	units := make([][]embed.Vector, len(texts))
+	for i, windows := range texts {
+		if len(windows) == 0 {
+			return nil, errors.New("a text got none")
+		}
+		for _, window := range windows {
+			dimensions = cmp.Or(dimensions, min(len(window), maxDimensions))
+			if len(window) != dimensions {
+				return nil, fmt.Errorf("it has %d values, not %d", len(window), dimensions)
+			}
+			scaled, err := unit(window)
+			if err != nil {
+				return nil, err
+			}
+			units[i] = append(units[i], scaled)
+		}
+	}
+	return units, nil
+}
+
+func unit(v embed.Vector) (embed.Vector, error) {
+	var squares float64
+	for _, x := range v {
+		squares += float64(x) * float64(x)
+	}
+	if math.IsNaN(squares) || math.IsInf(squares, 0) {
+		return nil, errors.New("it holds NaN or infinity")
+	}
+	if squares == 0 {
+		return nil, errors.New("it is all zeros")
+	}
+	scale, scaled := 1/math.Sqrt(squares), make(embed.Vector, len(v))
+	for i, x := range v {
+		scaled[i] = float32(float64(x) * scale)
+	}
+	return scaled, nil
+}
+
+// embedQuery returns a nil vector when the search has to use keywords only.
+func (m *Memory) embedQuery(ctx context.Context, s *settings, query string) (vector embed.Vector, warning, err error) {
+	query = strings.ToValidUTF8(query[:min(len(query), maxEmbeddedQuery)], "")
+	e, err := m.embed(ctx, s, embed.Query, []string{query})
+	if e.vectors == nil {
+		return nil, e.warning, err
+	}
+	sum := e.vectors[0][0]
+	for _, window := range e.vectors[0][1:] {
+		for i, x := range window {
+			sum[i] += x
+		}
+	}
+	vector, err = unit(sum)
+	return vector, nil, err
+}
+
+// passage is the text that a record's vectors are made from.
+func passage(r *store.Record) string {
+	if r.Title == "" {
+		return r.Text
+	}
+	return r.Title + "\n" + r.Text
+}
+
+// A vectorizer gives records their vectors during one call. It remembers them,
+// so that a txn that starts over does not embed again.
+type vectorizer struct {
+	known   map[string][]embed.Vector // by passage
+	warning error
+}
+
+// fill sets the vectors of each record, or clears them if the model is not to be had.
+func (z *vectorizer) fill(t *txn, records ...*store.Record) error {
+	if z.known == nil {
+		z.known = map[string][]embed.Vector{}
+	}
+	var missing []string
+	for _, r := range records {
+		text := passage(r)
+		if _, ok := z.known[text]; !ok {
+			z.known[text], missing = nil, append(missing, text)
+		}
+	}
+	e, err := t.m.embed(t.ctx, t.settings, embed.Passage, missing)
+	if err != nil {
+		return err
+	}
+	z.warning = cmp.Or(z.warning, e.warning)
+	for i, windows := range e.vectors {
+		z.known[missing[i]] = windows
+	}
+	for _, r := range records {
+		if err := t.setVectors(r, z.known[passage(r)]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// setVectors also makes the model the store's, if the store has none yet.
+func (t *txn) setVectors(r *store.Record, windows []embed.Vector) error {
+	r.Model, r.Dimensions, r.Vectors = "", 0, nil
+	if len(windows) == 0 {
+		return nil
+	}
+	r.Model, r.Dimensions = t.m.opts.Embedder.Model().Name, len(windows[0])
+	r.Vectors = make([]byte, 0, 4*r.Dimensions*len(windows))
+	for _, window := range windows {
+		for _, x := range window {
+			r.Vectors = binary.LittleEndian.AppendUint32(r.Vectors, math.Float32bits(x))
+		}
+	}
+	if t.settings.Model != "" || t.values[ownerKey{wholeStore, settingsKey}] != nil {
+		return nil
+	}
+	return t.editSettings(func(s *settings) {
+		if s.Model == "" {
+			s.Model, s.Dimensions = r.Model, r.Dimensions
+		}
+	})
+}
+
+// firstVector returns the vector of the start of r's text, or nil.
+func firstVector(r *store.Record) embed.Vector {
+	if r.Dimensions == 0 || len(r.Vectors) < 4*r.Dimensions {
+		return nil
+	}
+	v := make(embed.Vector, r.Dimensions)
+	for i := range v {
+		v[i] = math.Float32frombits(binary.LittleEndian.Uint32(r.Vectors[4*i:]))
+	}
+	return v
+}
