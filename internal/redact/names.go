@@ -1,0 +1,134 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+)
+
+// A sensitivity says what a name suggests about the value given to it.
+type sensitivity int
+
+const (
+	harmless sensitivity = iota
+	doubtful             // such as "key": secret only if the value is long and random
+	token                // secret unless the value is a plain word or a small number
+	password             // people choose these, so a plain word can be one
+)
+
+// longestEnding is how much of a name's end decides its sensitivity.
+const longestEnding = 24
+
+func sensitivityOf(name string) sensitivity {
+	tail := strings.ToLower(name[max(0, len(name)-longestEnding):])
+	joined := strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' {
+			return -1
+		}
+		return r
+	}, tail)
+	ends := func(s string, endings ...string) bool {
+		return slices.ContainsFunc(endings, func(e string) bool { return strings.HasSuffix(s, e) })
+	}
+	switch {
+	case ends(joined, "password", "passwd", "passphrase") || ends(tail, "_pass", "-pass", "_pwd", "_pw") || name == "Pwd" || name == "pwd":
+		return password
+	case ends(joined, "secret", "token", "apikey", "accesskey", "secretkey", "secretkeybase", "privatekey", "accountkey",
+		"signingkey", "encryptionkey", "masterkey", "licensekey", "credential", "credentials"):
+		return token
+	case ends(joined, "key", "auth", "sig", "signature", "cookie", "sessionid", "authorization", "pass"):
+		return doubtful
+	}
+	return harmless
+}
+
+// namedValues finds values by what comes before them.
+func namedValues(text string) (found []span) {
+	runs(text, isName, func(name span) int {
+		value, secret := valueOf(text, name)
+		if !secret || isPlaceholder(text[value.start:value.end]) {
+			return name.end
+		}
+		found = append(found, value)
+		return value.end
+	})
+	return found
+}
+
+func valueOf(text string, name span) (_ span, secret bool) {
+	word := text[name.start:name.end]
+	switch word {
+	case "Bearer", "bearer", "Basic", "Token":
+		if v := readValue(text, skip(text, name.end, isBlank)); v.start > name.end && len(v.text) >= 12 && (looksRandom(v.text) || strings.HasSuffix(v.text, "=")) {
+			return v.span, true
+		}
+	case "-u", "--user":
+		v := readValue(text, skip(text, name.end, isBlank))
+		user, pass, _ := strings.Cut(v.text, ":")
+		return span{v.start + len(user) + 1, v.end}, pass != "" && commandBefore(text, name, "curl")
+	}
+	if strings.HasPrefix(word, "-p") && commandBefore(text, name, "mysql") {
+		v := readValue(text, name.start+len("-p"))
+		return v.span, v.text != ""
+	}
+	kind := sensitivityOf(word)
+	if strings.EqualFold(word, "key") { // "API key" is one name
+		kind = sensitivityOf(strings.ReplaceAll(text[max(0, name.start-longestEnding):name.end], " ", ""))
+	}
+	if kind == harmless {
+		return span{}, false
+	}
+	at, link := readLink(text, name)
+	if link == unlinked {
+		return span{}, false
+	}
+	v := readValue(text, at)
+	return v.span, v.text != "" && v.isSecret(kind, link)
+}
+
+// commandBefore reports whether a command is named shortly before an option, on its line.
+func commandBefore(text string, option span, command string) bool {
+	before := text[max(0, option.start-200):option.start]
+	return strings.Contains(before[strings.LastIndexByte(before, '\n')+1:], command)
+}
+
+// A link is what joins a name to its value.
+type link int
+
+const (
+	unlinked link = iota
+	assigned      // NAME=value, --name value, <name>value
+	labelled      // name: value, or name = value, which code and prose use too
+	stated        // the name is value
+)
+
+// readLink returns where the value after a name starts.
+func readLink(text string, name span) (int, link) {
+	afterName := skip(text, name.end, func(c byte) bool { return isQuote(c) || oneOf(`\]*`, c) })
+	at := skip(text, afterName, isBlank)
+	rest := text[at:]
+	past := func(operator string) int {
+		return skip(text, skip(text, at+len(operator), func(c byte) bool { return c == '*' }), isBlank)
+	}
+	switch {
+	case strings.HasPrefix(rest, "=="), strings.HasPrefix(rest, "::"), strings.HasPrefix(rest, "://"):
+		return 0, unlinked
+	case strings.HasPrefix(rest, ":="), strings.HasPrefix(rest, "=>"):
+		return past(":="), labelled
+	case strings.HasPrefix(rest, "=") && at == afterName:
+		return at + 1, assigned
+	case strings.HasPrefix(rest, "="), strings.HasPrefix(rest, ":"):
+		return past("="), labelled
+	case strings.HasPrefix(rest, ">") && name.start > 0 && text[name.start-1] == '<':
+		return at + 1, assigned
+	case at == afterName:
+		return 0, unlinked
+	case strings.HasPrefix(text[name.start:], "--") && !strings.HasPrefix(rest, "-"):
+		return at, labelled
+	}
+	for _, verb := range [...]string{"is now ", "is set to ", "is ", "was ", "to "} {
+		if strings.HasPrefix(rest, verb) {
+			return past(verb), stated
+		}
+	}
+	return at, stated
+}
