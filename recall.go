@@ -3,43 +3,69 @@ package memory
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/memory/memory/internal/index"
 	"github.com/memory/memory/internal/rank"
 )
 
 const (
-	maxRecallLimit = 1000
-	usedHits       = 3 // the best hits of a query count as used
+	defaultRecallLimit = 10
+	maxRecallLimit     = 1000
+	usedHits           = 3 // the best hits of a query count as used
 )
 
 // RecallOptions configures [View.Recall]. Nil and the zero value both mean the defaults.
 type RecallOptions struct {
-	Filter   Filter  // applied before the limit
-	Limit    int     // up to 1,000; 0 means 10
-	MinScore float64 // 0 means the score at which a hit is likely relevant; negative means no minimum
-	Peek     bool    // do not count the best hits as used
+	Filter Filter // applied before the limit
+	Limit  int    // up to 1,000; 0 means 10
+
+	// MinScore leaves out hits that score less. Facts that seem unrelated to
+	// the query are left out in any case, unless it is negative.
+	MinScore float64
+
+	Peek     bool     // do not count the best hits as used
+	Explain  bool     // fill in each hit's Signals
+	Reranker Reranker // gives a second opinion on the first 30 hits; nil means none
+	Method   Method
 }
+
+// A Method is a way to order facts. The plain ones exist to compare the default with.
+type Method int
+
+// The methods.
+const (
+	Ranked        = Method(rank.Ranked)       // by keywords, meaning, threads, authors and dates
+	KeywordsAlone = Method(rank.KeywordsOnly) // by BM25; a score is a share of the best
+	VectorsAlone  = Method(rank.VectorsOnly)  // by cosine, which is the score
+)
 
 // Recalled is the outcome of a search.
 type Recalled struct {
 	Hits []Hit // best first; none if nothing is relevant
 
-	// Warning says why some or all facts were searched by keywords only.
+	// Warning says why some or all facts were searched by keywords only, or not reranked.
 	Warning error
 }
 
 // A Hit is a fact that matched.
 type Hit struct {
 	Fact
-	Score float64 `json:"score"` // from 0 to 1
+
+	// Score is from 0 to 1. From [View.Recall], it estimates the chance that
+	// this fact is the one asked for, so similar hits share it between them.
+	Score float64 `json:"score"`
+
+	Signals []Signal `json:"signals,omitempty"` // with [RecallOptions.Explain]
 }
 
 // Recall finds the facts that bear on a query of up to 64 KiB, by keywords and
-// by meaning, in every tier. The query is plain text, with no syntax. The three
-// best hits count as used, after their relevance has been reported.
+// by meaning, in every tier. The query is plain text, with no syntax; a date in
+// it, such as "yesterday", is read in the clock's time zone. The three best
+// hits count as used, after their relevance has been reported.
 func (v *View) Recall(ctx context.Context, query string, opts *RecallOptions) (_ Recalled, err error) {
 	defer wrap(&err, "recall")
 	o := orZero(opts)
@@ -54,17 +80,14 @@ func (v *View) Recall(ctx context.Context, query string, opts *RecallOptions) (_
 	if err != nil {
 		return Recalled{}, err
 	}
-	seqs, scores := make([]int64, len(ranked)), map[int64]float64{}
-	for i, hit := range ranked {
-		seqs[i], scores[hit.Seq] = hit.Seq, hit.Score
-	}
+	seqs := seqsOf(ranked)
 	records, err := v.fetchRecords(ctx, seqs)
 	if err != nil {
 		return Recalled{}, err
 	}
 	hits := make([]Hit, len(records))
 	for i, r := range records {
-		hits[i] = Hit{Fact: at.fact(r, v.maySee), Score: scores[r.Seq]}
+		hits[i] = newHit(at.fact(r, v.maySee), ranked[slices.Index(seqs, r.Seq)])
 	}
 	if !o.Peek && o.Filter.AsOf.IsZero() {
 		v.m.recordUses(at.now, seqs[:min(len(seqs), usedHits)]...)
@@ -79,29 +102,75 @@ func (o *RecallOptions) check() error {
 	if math.IsNaN(o.MinScore) || o.MinScore > 1 {
 		return invalid("the minimum score is %v, and scores are between 0 and 1", o.MinScore)
 	}
+	if o.Method < Ranked || o.Method > VectorsAlone {
+		return invalid("there is no method %d", o.Method)
+	}
+	if o.Reranker != nil && o.Method != Ranked {
+		return invalid("a reranker works only with the default method")
+	}
 	return nil
+}
+
+func (o *RecallOptions) limit() int { return cmp.Or(o.Limit, defaultRecallLimit) }
+
+func seqsOf(hits []rank.Hit) []int64 {
+	seqs := make([]int64, len(hits))
+	for i, hit := range hits {
+		seqs[i] = hit.Seq
+	}
+	return seqs
+}
+
+func newHit(f Fact, ranked rank.Hit) Hit {
+	hit := Hit{Fact: f, Score: ranked.Score}
+	for _, s := range ranked.Signals {
+		hit.Signals = append(hit.Signals, Signal(s))
+	}
+	return hit
 }
 
 // search ranks the view's facts without fetching them or recording a use.
 func (v *View) search(ctx context.Context, at *moment, query string, o RecallOptions) (hits []rank.Hit, warning, err error) {
-	filter, err := v.indexFilter(ctx, at, &o.Filter)
-	if err != nil {
-		return nil, nil, err
+	var result rank.Result
+	warning, err = v.ask(ctx, at, query, o, func(r *index.Reader, q rank.Query) {
+		if o.Reranker != nil {
+			q.Limit, q.MinScore = max(q.Limit, rerankedHits), min(q.MinScore, 0)
+		}
+		result = rank.Search(r, q)
+	})
+	if err != nil || o.Reranker == nil {
+		return result.Hits, warning, err
 	}
-	vector, warning, err := v.m.embedQuery(ctx, at.settings, query)
-	if err != nil {
-		return nil, nil, err
+	hits, failure, err := v.rerank(ctx, query, o, result)
+	return hits, errors.Join(warning, failure), err
+}
+
+// ask embeds a query, and calls fn with it and the view's index.
+func (v *View) ask(ctx context.Context, at *moment, query string, o RecallOptions, fn func(*index.Reader, rank.Query)) (warning, err error) {
+	q := rank.Query{
+		Text: query, Method: rank.Method(o.Method), Limit: o.limit(), MinScore: o.MinScore, Explain: o.Explain,
+		Baseline:  v.m.opts.Embedder.Model().Baseline,
+		Now:       cmp.Or(o.Filter.AsOf, at.now).In(v.m.opts.Now().Location()),
+		Relevance: func(e index.Entry) float64 { return max(at.relevance(e), 0) },
 	}
-	err = v.m.readIndex(ctx, at, index.Full, func(r *index.Reader) error {
-		if n := r.Unembedded(); n > 0 && vector != nil {
+	if q.Filter, err = v.indexFilter(ctx, at, &o.Filter); err != nil {
+		return nil, err
+	}
+	err = v.m.readIndex(ctx, at, index.Full, func(r *index.Reader) (err error) {
+		switch o.Method {
+		case Ranked:
+			q.Vector, warning, err = v.m.embedQuery(ctx, at.settings, rank.Topic(r, query))
+		case VectorsAlone:
+			q.Vector, warning, err = v.m.embedQuery(ctx, at.settings, query)
+		}
+		if err != nil {
+			return err
+		}
+		if n := r.Unembedded(); n > 0 && q.Vector != nil {
 			warning = fmt.Errorf("%d facts have no vector yet and are found by keywords only; re-embed the store", n)
 		}
-		hits = rank.Search(r, rank.Query{
-			Text: query, Vector: vector, Baseline: v.m.opts.Embedder.Model().Baseline, Filter: filter,
-			Limit: cmp.Or(o.Limit, 10), MinScore: o.MinScore, Now: at.now,
-			Relevance: func(e index.Entry) float64 { return max(at.relevance(e), 0) },
-		}).Hits
+		fn(r, q)
 		return nil
 	})
-	return hits, warning, err
+	return warning, err
 }

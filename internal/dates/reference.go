@@ -1,6 +1,9 @@
 package dates
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // References is the set of times that a statement speaks of, relative to when it was made.
 type References uint16
@@ -31,13 +34,20 @@ func Refer(previous, word string) References {
 		return lastWeek
 	case "ago":
 		return agoReference(previous)
-	case "days", "weeks", "months", "years":
+	case "seconds", "minutes", "hours", "days", "weeks", "months", "years":
 		return other
+	case "second", "minute", "hour":
+		if countOf(previous) > 0 || previous == "an" {
+			return other
+		}
 	}
 	if direction, ok := directionOf(previous); ok {
 		return directedReference(direction, word)
 	}
-	if _, ok := weekdayOf(word); ok || yearOf(word) > 0 || previous == "in" && monthOf(word) > 0 {
+	if unitOf(word) != noUnit && countOf(previous) > 0 {
+		return other
+	}
+	if _, ok := weekdayOf(strings.TrimSuffix(word, "s")); ok || yearOf(word) > 0 || previous == "in" && monthOf(word) > 0 {
 		return other
 	}
 	return 0

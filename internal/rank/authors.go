@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/memory/memory/internal/index"
 )
 
 // A mention is a place where a query names an author.
@@ -16,13 +18,13 @@ type mention struct {
 }
 
 // Topic returns what to embed for a query: its text, with "you" for the names
-// of authors. People seldom say their own names, so a name would draw the
+// of those who speak in threads. People seldom say their own names, so a name would draw the
 // vector towards what others said to them.
-func Topic(text string, authors []string) string {
+func Topic(r *index.Reader, text string) string {
 	var b strings.Builder
 	next := 0
-	for _, m := range mentions(text, authors) {
-		if !m.proper {
+	for _, m := range mentions(text, r.Authors()) {
+		if !m.proper || !slices.ContainsFunc(m.authors, r.Speaks) {
 			continue
 		}
 		b.WriteString(text[next:m.start] + "you")

@@ -29,7 +29,7 @@ func (g *gatherer) describeContexts(candidates []Candidate) {
 			continue
 		}
 		g.describePassage(i, &c.Features, bestKeywords)
-		g.describeReply(i, &c.Features, bestKeywords)
+		g.describeReply(i, c, bestKeywords)
 		bestPassage = max(bestPassage, c.Features[NearbyKeywords])
 		c.Features[ThreadMeaning] = g.aboveBackground(threads[i].similarity)
 		for k, weight := range g.lookup.weights {
@@ -101,8 +101,10 @@ func (g *gatherer) collect(best []float64, i, direction int, weights []float64) 
 	}
 }
 
-func (g *gatherer) describeReply(i int, f *Features, bestKeywords float64) {
+func (g *gatherer) describeReply(i int, c *Candidate, bestKeywords float64) {
+	f := &c.Features
 	if j := g.step(i, -1); j != none && g.nodes[j].traits.Has(terms.Asks) {
+		c.previous = g.nodes[j].entry.Seq
 		f[AnswersMeaning] = g.aboveBackground(g.nodes[j].similarity)
 		f[AnswersKeywords] = share(g.nodes[j].keywords, bestKeywords)
 	}

@@ -1,10 +1,6 @@
 package rank
 
-import (
-	"math"
-
-	"github.com/memory/memory/internal/index"
-)
+import "math"
 
 // A Verdict says why a record is or is not among the hits.
 type Verdict int
@@ -19,21 +15,26 @@ const (
 	Outranked           // past the query's Limit
 )
 
-// Support is a candidate's similarity to the query plus a part of its share of
-// the keywords. Unlike points, it owes nothing to other candidates.
+// A candidate's support is its similarity to the query, plus a part for the
+// keywords it has and for being by the author named. Unlike points, it owes
+// nothing to other candidates, so it can tell that even the best is no answer.
 const (
 	keywordSupport = 0.3
-	strongSupport  = 0.55
-	weakSupport    = 0.08
-	maxPointsGap   = 9
+	authorSupport  = 0.05
+	strongSupport  = 0.45
+	weakSupport    = 0.1
+
+	// A hit stays within these of the best: a share of its support, and a gap in points.
+	minSupportShare = 0.3
+	maxPointsGap    = 9
 )
 
-// chanceSupport is the support that the best of n records gets from an unrelated query.
+// chanceSupport is what an unrelated query seldom gets from the best of n records.
 func chanceSupport(n int) float64 {
-	return min(0.10+0.025*math.Log(float64(max(n, 1))), 0.3)
+	return min(max(0.05+0.033*math.Log(float64(n)), 0.14), 0.28)
 }
 
-func (e *Evidence) verdict(_ *Model, s, best scored, hit Hit) Verdict {
+func (e *Evidence) verdict(s, best Scored, hit Hit) Verdict {
 	switch {
 	case e.query.MinScore < 0:
 		return Returned
@@ -45,51 +46,14 @@ func (e *Evidence) verdict(_ *Model, s, best scored, hit Hit) Verdict {
 	return Returned
 }
 
-func (e *Evidence) related(s, best scored) bool {
-	if best.points-s.points > maxPointsGap {
+func (e *Evidence) related(s, best Scored) bool {
+	switch {
+	case !e.hasVectors: // one shared word is all the evidence there may be
+		return s.Features[AllKeywords]+s.Features[WordParts]+s.Features[NearbyKeywords] > 0
+	case e.support < chanceSupport(e.records) || s.nearbySupport < weakSupport:
 		return false
+	case s.Features[Alone] > 0:
+		return s.support >= minSupportShare*e.support
 	}
-	if !e.hasVectors {
-		return e.support >= 0.05 && s.nearbySupport > 0
-	}
-	return e.support >= chanceSupport(e.records) && s.nearbySupport >= weakSupport
-}
-
-// An Explanation is the fate of one record.
-type Explanation struct {
-	Verdict Verdict
-	Rank    int // from 1, among all candidates; 0 if it was not one
-	Hit     Hit // unless Filtered
-}
-
-// Explain says why [Search] does or does not return the record with this Seq.
-func Explain(r *index.Reader, q Query, seq int64) Explanation {
-	q.Explain = true
-	doc, ok := r.Find(seq)
-	if !ok || !r.Select(q.Filter).Has(doc) {
-		return Explanation{Verdict: Filtered}
-	}
-	if x, ok := Gather(r, q).explain(seq); ok {
-		return x
-	}
-	x, _ := Gather(r, q, doc).explain(seq)
-	return Explanation{Verdict: NotProposed, Hit: x.Hit}
-}
-
-func (e *Evidence) explain(seq int64) (Explanation, bool) {
-	m, returned := e.defaultModel(), 0
-	order := e.order(m)
-	for i, s := range order {
-		hit := e.hit(m, s, order[0])
-		verdict := e.verdict(m, s, order[0], hit)
-		if verdict == Returned {
-			if returned++; returned > e.query.Limit {
-				verdict = Outranked
-			}
-		}
-		if s.Seq == seq {
-			return Explanation{verdict, i + 1, hit}, true
-		}
-	}
-	return Explanation{}, false
+	return best.Points-s.Points <= maxPointsGap
 }

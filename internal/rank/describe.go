@@ -21,10 +21,12 @@ func (g *gatherer) describe() *Evidence {
 		n.matches = matches[i*count:][:count]
 		g.measure(n)
 		g.describeMatch(n, c)
-		g.describeAuthor(n, &c.Features)
+		if g.describeAuthor(n, &c.Features) {
+			c.support += authorSupport
+		}
 		g.describeTime(n, &c.Features)
 		g.describeForm(n, &c.Features)
-		if vague && c.Features[OtherAuthor] == 0 && (!g.question.dated || c.Features[InPeriod] > 0) {
+		if vague && c.Features[OtherAuthor] == 0 && (!g.question.dated || c.Features[NearPeriod] == 1) {
 			c.exact = true
 		}
 		e.support = max(e.support, c.support)
@@ -38,7 +40,7 @@ func (g *gatherer) measure(n *node) {
 	n.entry, n.traits = g.r.Entry(n.doc), g.r.Traits(n.doc)
 	n.length = float64(g.r.Length(n.doc)) / max(g.r.MeanLength(), 1)
 	for k, weight := range g.lookup.weights {
-		if count := g.lookup.Frequency(n.doc, k); count > 0 {
+		if count := g.lookup.Frequency(n.doc, k); count > 0 && !g.isGreeting(n, k) {
 			n.matches[k] = saturation(count, n.length)
 			n.keywords += weight * n.matches[k]
 			n.coverage += weight
@@ -49,6 +51,11 @@ func (g *gatherer) measure(n *node) {
 	} else if g.hasVectors { // not embedded yet: assume what is usual for its keywords
 		n.similarity = 0.65 * math.Sqrt(n.coverage)
 	}
+}
+
+// isGreeting reports whether keyword k is a name that the record may only be calling someone by.
+func (g *gatherer) isGreeting(n *node, k int) bool {
+	return g.question.keywords[k].role == nameWord && n.traits.Has(terms.Addresses) && !n.alone()
 }
 
 func (n *node) alone() bool { return n.previous == none && n.next == none }
@@ -80,27 +87,29 @@ func (g *gatherer) describeMatch(n *node, c *Candidate) {
 	}
 	c.Seq = n.entry.Seq
 	c.exact = n.coverage > 0 && !missing || f[Identifier] >= 0.4
-	c.support = n.similarity + keywordSupport*(n.coverage+f[WordParts]/2)
+	c.support = n.similarity + keywordSupport*(f[AllKeywords]+f[WordParts]*f[WordParts]/2)
 }
 
-func (g *gatherer) describeAuthor(n *node, f *Features) {
+// describeAuthor reports whether the record is by or about someone named in the query.
+func (g *gatherer) describeAuthor(n *node, f *Features) bool {
 	if len(g.question.mentions) == 0 {
-		return
+		return false
 	}
 	author := g.r.Author(n.doc)
 	f[OtherAuthor], f[SecondAuthor] = 1, 1
 	for i, m := range g.question.mentions {
 		if slices.Contains(m.authors, author) || g.isAbout(n, i) {
 			f[OtherAuthor], f[SecondAuthor] = 0, float64(min(i, 1))
-			return
+			return true
 		}
 	}
+	return false
 }
 
 // isAbout reports whether the record speaks of a mentioned author, rather than to them.
 func (g *gatherer) isAbout(n *node, mention int) bool {
 	k := slices.IndexFunc(g.question.keywords, func(k keyword) bool { return k.role == nameWord && k.mention == mention })
-	return k >= 0 && n.matches[k] > 0 && !n.traits.Has(terms.Addresses)
+	return k >= 0 && n.matches[k] > 0
 }
 
 func (g *gatherer) describeTime(n *node, f *Features) {
@@ -112,7 +121,6 @@ func (g *gatherer) describeTime(n *node, f *Features) {
 	if g.quotesDate(n) {
 		offset = 0
 	}
-	f[InPeriod] = indicator(offset == 0)
 	f[NearPeriod] = math.Exp(-math.Abs(offset) / nearDays)
 	if offset < 0 { // plans are rarer than reports
 		f[NearPeriod] /= 2
@@ -135,13 +143,13 @@ func (g *gatherer) quotesDate(n *node) bool {
 }
 
 // describeForm tells an informative message from small talk. A fact that stands
-// alone was worth storing, so it has no need of this.
+// alone was worth storing, so it is spared most of this.
 func (g *gatherer) describeForm(n *node, f *Features) {
+	hasTime := n.traits.References() != 0
+	f[TellsWhen] = indicator(g.question.wantsTime && hasTime)
 	if n.alone() {
 		return
 	}
-	hasTime := n.traits.References() != 0
-	f[TellsWhen] = indicator(g.question.wantsTime && hasTime)
 	f[TellsName] = indicator(g.question.wantsName && n.traits.Has(terms.HasName))
 	f[Length] = math.Log(min(n.length, 3) + 0.1)
 	f[Opening] = 2 / float64(max(n.entry.Position, 1)+1)

@@ -32,8 +32,7 @@ const (
 
 	OtherAuthor  // the query names authors, and it is neither by nor about one
 	SecondAuthor // nor by or about the first of them
-	InPeriod     // dates from the period that the query names
-	NearPeriod   // or from near it
+	NearPeriod   // 1 if it dates from the period that the query names, less with distance
 	RefersPeriod // or speaks of it, as by "last week"
 	TellsWhen    // the query asks when, and it speaks of a time
 	TellsName    // the query asks who, where or which, and it has a name
@@ -57,7 +56,7 @@ func (f Feature) String() string {
 		AnswersMeaning: "answers meaning", AnswersKeywords: "answers keywords", EarlierMeaning: "earlier meaning",
 		ThreadMeaning: "thread meaning", ThreadKeywords: "thread keywords",
 		OtherAuthor: "other author", SecondAuthor: "second author",
-		InPeriod: "in period", NearPeriod: "near period", RefersPeriod: "refers period",
+		NearPeriod: "near period", RefersPeriod: "refers period",
 		TellsWhen: "tells when", TellsName: "tells name",
 		Length: "length", Opening: "opening", Question: "question", Names: "names", Specifics: "specifics",
 		Freshness: "freshness",
@@ -79,15 +78,22 @@ func (w *Features) Dot(values *Features) float64 {
 // signals lists the features that count, most points first.
 func (w *Features) signals(values *Features) []Signal {
 	var signals []Signal
-	total := 0.0
 	for f := range FeatureCount {
 		if points := w[f] * values[f]; points != 0 {
 			signals = append(signals, Signal{Name: f.String(), Value: values[f], Points: points})
-			total += math.Abs(points)
 		}
 	}
+	return withShares(signals)
+}
+
+// withShares fills in the signals' shares, and sorts them.
+func withShares(signals []Signal) []Signal {
+	total := 0.0
+	for _, s := range signals {
+		total += math.Abs(s.Points)
+	}
 	for i := range signals {
-		signals[i].Share = signals[i].Points / total
+		signals[i].Share = share(signals[i].Points, total)
 	}
 	slices.SortStableFunc(signals, func(a, b Signal) int { return cmp.Compare(b.Points, a.Points) })
 	return signals

@@ -30,7 +30,8 @@ type Candidate struct {
 	Seq      int64
 	Features Features
 
-	exact         bool // has every keyword, or an identifier
+	previous      int64 // as in [Hit]
+	exact         bool  // has every keyword, or an identifier
 	support       float64
 	nearbySupport float64 // the best of its own and its neighbours'
 }

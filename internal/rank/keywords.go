@@ -50,7 +50,7 @@ func lookUp(r *index.Reader, s *index.Selection, q *question) *lookup {
 	}
 	total := 0.0
 	for i, k := range q.keywords {
-		boost := q.boost(k, l.Records(i) > 0)
+		boost := k.boost(l.Records(i) > 0)
 		weight := boost * idf(l.Records(i))
 		l.boosts, l.weights, l.rarity = append(l.boosts, boost), append(l.weights, weight), append(l.rarity, idf(l.Records(i))/idf(1))
 		total += weight
@@ -65,19 +65,15 @@ func lookUp(r *index.Reader, s *index.Selection, q *question) *lookup {
 }
 
 // boost weighs a keyword. Names and dates have features of their own. A word
-// that no record has counts against them all, but less, as it may be a synonym.
-func (q *question) boost(k keyword, seen bool) float64 {
+// that no record has still counts, so that sharing some other word means less.
+func (k keyword) boost(seen bool) float64 {
 	switch {
-	case !seen && k.role != topicWord && k.role != identifier:
-		return 0
-	case !seen:
-		return 0.5
-	case k.role == nameWord && q.mentions[k.mention].proper:
-		return 0.05
-	case k.role == nameWord || k.role == dateWord || k.role == compound:
+	case k.role == topicWord || k.role == identifier:
+		return 1
+	case seen:
 		return 0.4
 	}
-	return 1
+	return 0
 }
 
 // otherForms finds authentication from auth, and config from configuration.

@@ -1,7 +1,5 @@
 package rank
 
-import "math"
-
 // A Model orders candidates and says how likely each is to be an answer.
 type Model struct {
 	Weights     Features
@@ -22,11 +20,11 @@ func (e *Evidence) Standing(points, best float64) Standing {
 
 // Chance is between 0 and 1.
 func (c *Calibration) Chance(s Standing) float64 {
-	logit := 0.0
+	sum := 0.0
 	for i := range c {
-		logit += c[i] * s[i]
+		sum += c[i] * s[i]
 	}
-	return 1 / (1 + math.Exp(-logit))
+	return logistic(sum)
 }
 
 func (e *Evidence) defaultModel() *Model {

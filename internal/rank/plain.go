@@ -2,8 +2,8 @@ package rank
 
 import "github.com/memory/memory/internal/index"
 
-// ByKeywords ranks by BM25 and nothing else, for comparison. A score is a share of the best.
-func ByKeywords(r *index.Reader, q Query) Result {
+// byKeywords ranks by BM25. A score is a share of the best.
+func byKeywords(r *index.Reader, q Query) Result {
 	var words []string
 	for _, k := range parse(q.Text, nil, q.Now).keywords {
 		words = append(words, k.term)
@@ -12,8 +12,8 @@ func ByKeywords(r *index.Reader, q Query) Result {
 	return plain(top, q, Keywords, func(score float64) float64 { return score / top[0].Score })
 }
 
-// ByVector ranks by cosine and nothing else, for comparison. A score is the cosine, or 0 if that is less.
-func ByVector(r *index.Reader, q Query) Result {
+// byVector ranks by cosine. A score is the cosine, or 0 if that is less.
+func byVector(r *index.Reader, q Query) Result {
 	top := r.Select(q.Filter).Vector(q.Vector).Top(min(q.Limit, r.Len()))
 	return plain(top, q, Meaning, func(cosine float64) float64 { return min(max(cosine, 0), 1) })
 }

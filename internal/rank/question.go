@@ -65,7 +65,9 @@ func parse(text string, authors []string, now time.Time) question {
 		} else if date.Start < end && start < date.End {
 			k.role = dateWord
 		}
-		q.addField(field, all[first:], k)
+		if first == 0 || len(all) != first+1 || all[first-1] != "how" || !isMeasure(all[first]) {
+			q.addField(field, all[first:], k)
+		}
 	}
 	if len(q.keywords) == 0 {
 		for _, term := range all {
@@ -135,6 +137,11 @@ func wanted(words []string) (wantsTime, wantsName bool) {
 		}
 	}
 	return false, false
+}
+
+// isMeasure reports whether a term that follows "how" is only part of the question.
+func isMeasure(term string) bool {
+	return slices.Contains([]string{"long", "mani", "much", "often", "far", "old", "soon"}, term)
 }
 
 func isTimeUnit(term string) bool {

@@ -16,6 +16,7 @@ import (
 // A Query is a question and how to answer it.
 type Query struct {
 	Text     string
+	Method   Method
 	Vector   []float32 // of [Topic]; nil ranks by keywords only
 	Baseline float64   // the usual cosine of unrelated texts
 	Filter   index.Filter
@@ -34,6 +35,16 @@ type Query struct {
 	Explain bool // fill in Hit.Signals
 }
 
+// A Method is a way to order records.
+type Method int
+
+// The methods. The last two are plain BM25 and plain cosine, for comparison.
+const (
+	Ranked Method = iota
+	KeywordsOnly
+	VectorsOnly
+)
+
 // Result holds the hits, best first. Of equal hits, the lower Seq comes first.
 type Result struct {
 	Hits []Hit
@@ -41,10 +52,11 @@ type Result struct {
 
 // A Hit is a record that may answer the query.
 type Hit struct {
-	Seq     int64
-	Score   float64 // the estimated chance that it does
-	Strong  bool    // it matches well enough to be shown unasked
-	Signals []Signal
+	Seq      int64
+	Previous int64   // the Seq of the question that it follows in its thread, or 0
+	Score    float64 // the estimated chance that it does
+	Strong   bool    // it matches well enough to be shown unasked
+	Signals  []Signal
 }
 
 // A Signal is one feature's part in a hit's rank.
@@ -57,6 +69,12 @@ type Signal struct {
 
 // Search ranks with the built-in model.
 func Search(r *index.Reader, q Query) Result {
+	switch q.Method {
+	case KeywordsOnly:
+		return byKeywords(r, q)
+	case VectorsOnly:
+		return byVector(r, q)
+	}
 	e := Gather(r, q)
 	return e.Rank(e.defaultModel())
 }
@@ -64,41 +82,42 @@ func Search(r *index.Reader, q Query) Result {
 // Rank orders the evidence by m, and cuts it as the query asked.
 func (e *Evidence) Rank(m *Model) Result {
 	var hits []Hit
-	order := e.order(m)
+	order := e.Order(m)
 	for _, s := range order {
 		if len(hits) >= e.query.Limit {
 			break
 		}
-		if hit := e.hit(m, s, order[0]); e.verdict(m, s, order[0], hit) == Returned {
+		if hit := e.hit(m, s, order[0]); e.verdict(s, order[0], hit) == Returned {
 			hits = append(hits, hit)
 		}
 	}
 	return Result{hits}
 }
 
-// A scored is a candidate and the sum of its points.
-type scored struct {
+// A Scored is a candidate and the sum of its points.
+type Scored struct {
 	*Candidate
-	points float64
+	Points float64
 }
 
-func (e *Evidence) order(m *Model) []scored {
-	order := make([]scored, len(e.Candidates))
+// Order returns all the candidates, best first.
+func (e *Evidence) Order(m *Model) []Scored {
+	order := make([]Scored, len(e.Candidates))
 	for i := range e.Candidates {
 		c := &e.Candidates[i]
-		order[i] = scored{c, m.Weights.Dot(&c.Features)}
+		order[i] = Scored{c, m.Weights.Dot(&c.Features)}
 	}
-	slices.SortFunc(order, func(a, b scored) int {
-		if a.points != b.points {
-			return cmp.Compare(b.points, a.points)
+	slices.SortFunc(order, func(a, b Scored) int {
+		if a.Points != b.Points {
+			return cmp.Compare(b.Points, a.Points)
 		}
 		return cmp.Compare(a.Seq, b.Seq)
 	})
 	return order
 }
 
-func (e *Evidence) hit(m *Model, s, best scored) Hit {
-	hit := Hit{Seq: s.Seq, Score: m.Calibration.Chance(e.Standing(s.points, best.points))}
+func (e *Evidence) hit(m *Model, s, best Scored) Hit {
+	hit := Hit{Seq: s.Seq, Previous: s.previous, Score: m.Calibration.Chance(e.Standing(s.Points, best.Points))}
 	hit.Strong = s.exact || s.support >= strongSupport
 	if e.query.Explain {
 		hit.Signals = m.Weights.signals(&s.Features)

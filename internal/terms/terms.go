@@ -13,7 +13,7 @@ import (
 )
 
 // Version changes whenever [Append] or [TraitsOf] would give another result for the same text.
-const Version = 2
+const Version = 3
 
 // maxTermBytes cuts terms from runs such as base64, which still match whole.
 const maxTermBytes = 96

@@ -42,3 +42,17 @@ func (r *Reader) Completions(prefix string, n int) []string {
 	found = slices.Compact(found)
 	return found[:min(n, len(found))]
 }
+
+// Speaks reports whether author wrote a member of a thread that the owners hold.
+func (r *Reader) Speaks(author string) bool {
+	for i := range r.views {
+		v := &r.views[i]
+		n, ok := v.facets.Find(facet(authorFacet, author))
+		for j := 0; ok && j < v.threadOrder.Len(); j++ {
+			if row := int(v.threadOrder.At(j)); v.columns[authorColumn].At(row) == int64(n) && v.held.Has(row) {
+				return true
+			}
+		}
+	}
+	return false
+}

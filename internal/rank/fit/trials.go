@@ -1,0 +1,98 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/memory/memory/internal/eval"
+)
+
+const folds = 5
+
+// A trial is a store to build and the queries to put to it.
+type trial struct {
+	row     string  // of the report
+	weight  float64 // of the whole row in fitting; 0 only measures
+	items   []eval.Item
+	queries []eval.Query
+	fold    int // or byQuery
+}
+
+// byQuery deals the queries of a set that has one group into folds.
+const byQuery = -1
+
+// trials lists the sets as they are, and as stores that they do not cover: with
+// threads and lone facts side by side, very small, and asked about other things.
+func trials(sets []*eval.Set) []trial {
+	var all []trial
+	for _, set := range sets {
+		for i, g := range set.Groups {
+			t := trial{row: set.Name, weight: 0.5, items: g.Items, fold: i % folds}
+			if len(set.Groups) == 1 {
+				t.fold = byQuery
+			}
+			t.queries = append(slices.Clone(g.Queries), unrelated(sets, set, i, 600/len(set.Groups))...)
+			if !slices.ContainsFunc(g.Items, func(item eval.Item) bool { return item.Thread != "" }) {
+				all = append(all, t)
+				all = append(all, small(t, 5)...)
+				all = append(all, small(t, 50)...)
+				continue
+			}
+			t.weight = 1
+			all = append(all, t, trial{set.Name + ", half without threads", 0.3, dissolve(g.Items), g.Queries, t.fold})
+		}
+	}
+	return all
+}
+
+// unrelated picks about n queries from the other sets, to which the right answer is nothing.
+func unrelated(sets []*eval.Set, own *eval.Set, offset, n int) []eval.Query {
+	var foreign, picked []eval.Query
+	for _, set := range sets {
+		for _, g := range set.Groups {
+			if set != own {
+				foreign = append(foreign, g.Queries...)
+			}
+		}
+	}
+	for i := offset; i < len(foreign); i += max(len(foreign)/max(n, 1), 1) {
+		picked = append(picked, eval.Query{Text: foreign[i].Text})
+	}
+	return picked
+}
+
+// dissolve turns every other thread into facts that stand alone.
+func dissolve(items []eval.Item) []eval.Item {
+	items = slices.Clone(items)
+	numbers := map[string]int{}
+	for i, item := range items {
+		if _, ok := numbers[item.Thread]; !ok {
+			numbers[item.Thread] = len(numbers)
+		}
+		if numbers[item.Thread]%2 == 0 {
+			items[i].Thread = ""
+		}
+	}
+	return items
+}
+
+// small deals a trial's items into stores of about this size.
+func small(t trial, size int) []trial {
+	stores := make([]trial, len(t.items)/size)
+	if len(stores) == 0 {
+		return nil
+	}
+	home := map[string]int{}
+	for i, item := range t.items {
+		s := &stores[i%len(stores)]
+		s.row, s.fold, s.items = fmt.Sprintf("%s, stores of %d", t.row, size), t.fold, append(s.items, item)
+		home[item.ID] = i % len(stores)
+	}
+	for i, q := range t.queries {
+		if len(q.Relevant) > 0 {
+			q.Relevant, i = q.Relevant[:1], home[q.Relevant[0]]
+		}
+		stores[i%len(stores)].queries = append(stores[i%len(stores)].queries, q)
+	}
+	return stores
+}
