@@ -1,0 +1,125 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/memory/memory"
+	"github.com/memory/memory/internal/settings"
+)
+
+// An app is one run of the command. It reads settings and opens the store only when asked to.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+
+	db       string
+	scope    memory.Scope
+	model    string
+	modelDir string
+	offline  bool
+	json     bool
+
+	dir    string // where to look for the repository; empty means the working folder
+	loaded *settings.Settings
+	opened *memory.Memory
+}
+
+func (a *app) addGlobalFlags(root *cobra.Command) {
+	f := root.PersistentFlags()
+	f.StringVar(&a.db, "db", "", "the store: a path or a postgres:// URL (default .memory/memory.db in the repository)")
+	f.StringVar(&a.scope.User, "user", "", "the user who is asking")
+	f.StringVar(&a.scope.Agent, "agent", "", "the agent that is asking")
+	f.StringVar(&a.scope.Team, "team", "", "the team (default the project's own)")
+	f.StringVar(&a.scope.Project, "project", "default", "the project")
+	f.StringVar(&a.model, "model", "", `the embedding model's name, or "none" for keywords only`)
+	f.StringVar(&a.modelDir, "model-dir", "", "a folder to load the model from, instead of downloading it")
+	f.BoolVar(&a.offline, "offline", false, "never download a model")
+	f.BoolVar(&a.json, "json", false, "print JSON")
+}
+
+// readVariables gives each global flag that was left out the value of its variable.
+func readVariables(root *cobra.Command) (err error) {
+	root.PersistentFlags().VisitAll(func(f *pflag.Flag) {
+		name := "MEMORY_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
+		value := os.Getenv(name)
+		switch {
+		case f.Changed && f.Value.String() == "": // likely an unset shell variable, which must not widen the scope
+			err = fmt.Errorf("--%s is empty", f.Name)
+		case !f.Changed && value != "" && f.Value.Set(value) != nil:
+			err = fmt.Errorf("%s is %q, which is not a %s", name, value, f.Value.Type())
+		}
+	})
+	return err
+}
+
+func (a *app) settings() (*settings.Settings, error) {
+	if a.loaded == nil {
+		s, err := settings.Load(cmp.Or(a.dir, "."))
+		if err != nil {
+			return nil, err
+		}
+		for _, warning := range s.Warnings {
+			a.notef("warning: %s", warning)
+		}
+		a.loaded = s
+	}
+	return a.loaded, nil
+}
+
+// open returns the store, which is closed when the command ends. The first call may adjust its options.
+func (a *app) open(ctx context.Context, adjust ...func(*memory.Options)) (*memory.Memory, error) {
+	if a.opened != nil {
+		return a.opened, nil
+	}
+	s, err := a.settings()
+	if err != nil {
+		return nil, err
+	}
+	path := a.db
+	if path == "" {
+		if path, err = s.StorePath(); err != nil {
+			return nil, err
+		}
+	}
+	opts := memory.Options{Embedder: a.embedder(s), Policy: s.Policy}
+	for _, fn := range adjust {
+		fn(&opts)
+	}
+	a.opened, err = memory.Open(ctx, path, &opts)
+	return a.opened, err
+}
+
+func (a *app) close() error {
+	if a.opened == nil {
+		return nil
+	}
+	return a.opened.Close()
+}
+
+type runFunc = func(*cobra.Command, []string) error
+
+// onStore makes a command's body from one that works on the whole store.
+func (a *app) onStore(body func(ctx context.Context, m *memory.Memory, args []string) error) runFunc {
+	return func(cmd *cobra.Command, args []string) error {
+		m, err := a.open(cmd.Context())
+		if err != nil {
+			return err
+		}
+		return body(cmd.Context(), m, args)
+	}
+}
+
+// inScope makes a command's body from one that works in the scope of the global flags.
+func (a *app) inScope(body func(ctx context.Context, v *memory.View, args []string) error) runFunc {
+	return a.onStore(func(ctx context.Context, m *memory.Memory, args []string) error {
+		return body(ctx, m.In(a.scope), args)
+	})
+}

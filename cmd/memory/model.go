@@ -1,0 +1,101 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/memory/memory"
+	"github.com/memory/memory/embed"
+	"github.com/memory/memory/internal/settings"
+)
+
+// embedder returns the model that the flags and settings choose. It loads nothing yet.
+func (a *app) embedder(s *settings.Settings) embed.Embedder {
+	name, dir := cmp.Or(a.model, s.Model), a.modelDir
+	if name == embed.None.Model().Name {
+		return embed.None
+	}
+	if dir == "" && isFolder(name) {
+		name, dir = "", name
+	}
+	return embed.New(&embed.Options{Model: name, Dir: dir, Offline: a.offline, Progress: a.downloadProgress()})
+}
+
+// isFolder tells a folder from a model's name, which also has a slash.
+func isFolder(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.IsDir() || filepath.IsAbs(name) || strings.HasPrefix(name, ".")
+}
+
+func (a *app) downloadProgress() func(embed.Progress) {
+	bar := a.newProgress()
+	return func(p embed.Progress) {
+		if p.Done == p.Total {
+			bar.done()
+		} else {
+			bar.reportf("Downloading %s: %s of %s", p.File, describeBytes(p.Done), describeBytes(max(p.Total, p.Done)))
+		}
+	}
+}
+
+// pullModel fetches the chosen model now, and returns its name.
+func (a *app) pullModel(ctx context.Context) (string, error) {
+	s, err := a.settings()
+	if err != nil {
+		return "", err
+	}
+	embedder := a.embedder(s)
+	loader, ok := embedder.(interface{ Load(context.Context) error })
+	if !ok {
+		return "", errors.New("there is no model to pull: it is set to none")
+	}
+	return embedder.Model().Name, loader.Load(ctx)
+}
+
+func (a *app) modelCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "model pull",
+		Short: "Download the embedding model now, so that later commands work offline",
+		Args:  cobra.MatchAll(takes(1, 1), cobra.OnlyValidArgs),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			name, err := a.pullModel(cmd.Context())
+			if err != nil {
+				return err
+			}
+			result := struct {
+				Model string `json:"model"`
+			}{name}
+			return show(a, result, func(w io.Writer) { fmt.Fprintln(w, name, "is ready") })
+		},
+	}
+	cmd.ValidArgs = []string{"pull"}
+	return cmd
+}
+
+func (a *app) reembedCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "reembed",
+		Short: "Add missing vectors, or move the store to the chosen model; it resumes if interrupted",
+		Args:  takes(0, 0),
+		RunE: a.onStore(func(ctx context.Context, m *memory.Memory, _ []string) error {
+			bar := a.newProgress()
+			done, err := m.Reembed(ctx, func(done int) { bar.reportf("Embedded %s", plural(done, "fact")) })
+			bar.done()
+			if err != nil {
+				return fmt.Errorf("after embedding %s: %w", plural(done, "fact"), err)
+			}
+			result := struct {
+				Embedded int `json:"embedded"`
+			}{done}
+			return show(a, result, func(w io.Writer) { fmt.Fprintln(w, "Embedded", plural(done, "fact")) })
+		}),
+	}
+}

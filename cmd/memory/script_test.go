@@ -1,0 +1,64 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/memory/memory/internal/modeltest"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"memory": main})
+}
+
+// TestScripts runs the stories in testdata/script. Each starts at the top of an
+// empty repository, with keywords only and no way to download a model.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                 filepath.Join("testdata", "script"),
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("MEMORY_MODEL", "none")
+			env.Setenv("HF_HUB_OFFLINE", "1")
+			env.Setenv("HF_HOME", filepath.Join(env.WorkDir, ".no-models"))
+			env.Setenv("XDG_DATA_HOME", filepath.Join(env.WorkDir, ".data"))
+			env.Setenv("TZ", "UTC")
+			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			env.Values[testKey{}] = env.T()
+			return os.MkdirAll(filepath.Join(env.WorkDir, ".git"), 0o700)
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"keepid": keepID, "realmodel": useRealModel},
+	})
+}
+
+type testKey struct{}
+
+// keepID is "keepid NAME": it puts the first id in the last output into a variable.
+func keepID(ts *testscript.TestScript, _ bool, args []string) {
+	id := regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`).FindString(ts.ReadFile("stdout"))
+	if id == "" || len(args) != 1 {
+		ts.Fatalf("usage: keepid NAME, after a command that printed an id")
+	}
+	ts.Setenv(args[0], id)
+}
+
+// useRealModel is "realmodel": later commands use the default model, from the user's cache.
+func useRealModel(ts *testscript.TestScript, _ bool, _ []string) {
+	modeltest.Embedder(ts.Value(testKey{}).(testing.TB))
+	home, err := os.UserHomeDir()
+	ts.Check(err)
+	cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(home, ".cache"))
+	ts.Setenv("MEMORY_MODEL", "")
+	ts.Setenv("HF_HOME", filepath.Join(cache, "huggingface"))
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "HF_") && strings.HasSuffix(name, "_CACHE") || name == "HF_HOME" {
+			ts.Setenv(name, value)
+		}
+	}
+}

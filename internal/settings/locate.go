@@ -1,0 +1,109 @@
+package settings
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+const folder = ".memory"
+
+// findRepository returns the top of the checkout that holds dir, and the top of
+// the repository's main checkout. Outside a repository, both are empty.
+func findRepository(dir string) (checkout, main string) {
+	for ; ; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			return dir, cmp.Or(mainCheckout(dir), dir)
+		}
+		if dir == filepath.Dir(dir) {
+			return "", ""
+		}
+	}
+}
+
+// mainCheckout returns "" unless checkout is a linked worktree.
+func mainCheckout(checkout string) string {
+	gitDir := readPointer(checkout, ".git", "gitdir:")
+	if gitDir == "" {
+		return ""
+	}
+	common := readPointer(gitDir, "commondir", "")
+	if filepath.Base(common) == ".git" {
+		return filepath.Dir(common)
+	}
+	return common // a bare repository, or nothing for a submodule
+}
+
+// readPointer returns the existing path that one of git's small files names, or "".
+func readPointer(dir, name, prefix string) string {
+	data, err := os.ReadFile(filepath.Join(dir, name))
+	target, ok := strings.CutPrefix(string(data), prefix)
+	if err != nil || !ok {
+		return ""
+	}
+	target = resolve(dir, strings.TrimSpace(target))
+	if _, err := os.Stat(target); err != nil {
+		return ""
+	}
+	return target
+}
+
+func resolve(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// userFolder is where the store lives outside a repository.
+func userFolder() (string, error) {
+	if dir := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "memory"), nil
+	}
+	if dir := os.Getenv("LOCALAPPDATA"); runtime.GOOS == "windows" && dir != "" {
+		return filepath.Join(dir, "memory"), nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("no folder for the store (%w); name one with --db", err)
+	}
+	if runtime.GOOS == "darwin" {
+		return filepath.Join(home, "Library", "Application Support", "memory"), nil
+	}
+	return filepath.Join(home, ".local", "share", "memory"), nil
+}
+
+// Folder creates, if need be, the folder for the default store and the files
+// beside it, and returns its path. Git ignores all in it but the settings file.
+func (s *Settings) Folder() (string, error) {
+	if s.mainCheckout == "" {
+		dir, err := userFolder()
+		if err != nil {
+			return "", err
+		}
+		return dir, os.MkdirAll(dir, 0o700)
+	}
+	dir := filepath.Join(s.mainCheckout, folder)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	ignore := filepath.Join(dir, ".gitignore")
+	if _, err := os.Stat(ignore); !errors.Is(err, fs.ErrNotExist) {
+		return dir, err
+	}
+	return dir, os.WriteFile(ignore, []byte("*\n!"+fileName+"\n"), 0o644)
+}
+
+// StorePath returns the store that the settings name, or else the default one.
+func (s *Settings) StorePath() (string, error) {
+	if s.localDB != "" {
+		return s.localDB, nil
+	}
+	dir, err := s.Folder()
+	return filepath.Join(dir, "memory.db"), err
+}

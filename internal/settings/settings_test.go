@@ -1,0 +1,106 @@
+package settings_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/memory/memory"
+	"github.com/memory/memory/internal/settings"
+)
+
+// tree writes files under a new folder, which is also the user's data folder, and returns it.
+func tree(t *testing.T, files map[string]string) string {
+	t.Helper()
+	root := t.TempDir()
+	t.Setenv("XDG_DATA_HOME", root)
+	for name, content := range files {
+		path := filepath.Join(root, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return root
+}
+
+func load(t *testing.T, dir string) *settings.Settings {
+	t.Helper()
+	s, err := settings.Load(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestWhereTheStoreIs(t *testing.T) {
+	root := tree(t, map[string]string{
+		"repo/.git/worktrees/w/commondir": "../..\n",
+		"repo/.git/modules/lib/HEAD":      "",
+		"repo/lib/.git":                   "gitdir: ../.git/modules/lib\n",
+		"worktree/.git":                   "gitdir: ../repo/.git/worktrees/w\r\n",
+		"named/.git/HEAD":                 "",
+		"named/.memory/config.json":       `{"memory": {"localDb": "data/facts.db"}}`,
+		"wogi/.git/HEAD":                  "",
+		"wogi/.workflow/config.json":      `{"memory": {"localDb": ".workflow/memory/local.db"}}`,
+	})
+	for dir, want := range map[string]string{
+		"repo/a/b":  "repo/.memory/memory.db",
+		"worktree":  "repo/.memory/memory.db",
+		"repo/lib":  "repo/lib/.memory/memory.db",
+		"named/sub": "named/data/facts.db",
+		"wogi":      "wogi/.memory/memory.db",
+		"elsewhere": "memory/memory.db",
+	} {
+		if got, err := load(t, filepath.Join(root, dir)).StorePath(); err != nil || got != filepath.Join(root, want) {
+			t.Errorf("the store for %s = %s, %v; want %s", dir, got, err, want)
+		}
+	}
+}
+
+func TestFilesOverlayTheDefaults(t *testing.T) {
+	if s := load(t, tree(t, nil)); s.Policy != nil || s.Purge || !s.Hooks || s.ChunkTokens != 500 {
+		t.Errorf("without a file: %+v", s)
+	}
+	s := load(t, tree(t, map[string]string{
+		".workflow/config.json": `{"prd": {"chunkSize": 300, "autoRetrieve": true}, "theirs": 1, "memory": {"cloud": {}}}`,
+		".memory/config.json": "\ufeff{\r\n" + `"prd": {"chunkSize": "400", "enabled": null}, "automaticMemory": {
+			"relevanceDecay": {"decayRate": "0.05"}, "demotion": {"coldRetentionDays": 30.0},
+			"selfTuning": {"enabled": "true", "adjustOnOverflow": false}}}`,
+	}))
+	want := memory.DefaultPolicy()
+	want.DecayRate, want.ColdRetention, want.TuneOnMisses = 0.05, 30*24*time.Hour, true
+	if *s.Policy != *want || !s.Purge || s.ChunkTokens != 400 || !s.AutoRetrieve || !s.Documents || len(s.Warnings) > 0 {
+		t.Errorf("settings = %+v with policy %+v", s, s.Policy)
+	}
+}
+
+func TestMistakesAreNamed(t *testing.T) {
+	for content, want := range map[string]string{
+		`{"memory": {"maxLocalFact": 5}}`:                  `did you mean "memory.maxLocalFacts"`,
+		`{"automaticmemory": {}}`:                          `did you mean "automaticMemory"`,
+		`{"colour": "red"}`:                                `unknown setting "colour"`,
+		`{"memory": {"enabled": "maybe"}}`:                 `memory.enabled is "maybe", but must be true or false`,
+		`{"automaticMemory": {"entropyThreshold": 7}}`:     "from 0 to 1",
+		`{"automaticMemory": {"entropyThreshold": "NaN"}}`: "from 0 to 1",
+		`{"prd": {"chunkSize": 1.5}}`:                      "whole number",
+		`{"prd": true}`:                                    "prd must be a JSON object",
+		`[]`:                                               "must be a JSON object",
+		"{\n\"prd\": {},\n}":                               "config.json:3:",
+	} {
+		s, err := settings.Load(tree(t, map[string]string{".memory/config.json": content}))
+		var got string
+		if err != nil {
+			got = err.Error()
+		} else {
+			got = strings.Join(s.Warnings, "\n")
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%s gave %q, want %q", content, got, want)
+		}
+	}
+}
