@@ -222,17 +222,14 @@ func (b *builder) copyFacets(p *part, places []uint16) []int {
 }
 
 func (b *builder) copyPostings(p *part, places []uint16) {
-	var list []packed.Posting
 	for i := range p.postings.Len() {
-		list = packed.ReadPostings(list[:0], p.postings.Value(i))
 		n := b.postings.number(p.postings.Key(i))
-		items := slices.Grow(b.postings.items[n], len(list))
-		for _, posting := range list {
-			if p.live.Has(int(posting.Row)) {
-				items = append(items, packed.Posting{Row: places[posting.Row], Count: posting.Count})
-			}
+		old := len(b.postings.items[n])
+		list := p.live.ReadPostings(b.postings.items[n], p.postings.Value(i))
+		for j := old; j < len(list); j++ {
+			list[j].Row = places[list[j].Row]
 		}
-		b.postings.items[n] = items
+		b.postings.items[n] = list
 	}
 }
 

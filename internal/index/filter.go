@@ -36,9 +36,11 @@ type Filter struct {
 
 // rows returns the view's rows that pass f but for Keep. The caller must not change them.
 func (f *Filter) rows(v *view) packed.Set {
-	rows := f.withFacets(v)
 	from, to := f.period()
-	timed := from > math.MinInt64 || to < math.MaxInt64
+	if from > v.latest || to <= v.earliest {
+		return packed.NewSet(v.rows)
+	}
+	rows, timed := f.withFacets(v), from > v.earliest || to <= v.latest
 	if !timed && (f.Hidden || (f.AsOf.IsZero() && v.mortal.Len() == 0)) {
 		return rows
 	}

@@ -3,9 +3,6 @@ package index
 import (
 	"context"
 	"hash/crc32"
-	"runtime"
-	"sync"
-	"sync/atomic"
 
 	"github.com/memory/memory/store"
 )
@@ -95,16 +92,7 @@ func (c cache) loadContents(ctx context.Context, s *snapshot) int {
 	if s.depth() == Full {
 		return len(s.parts)
 	}
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(s.parts), 4) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(s.parts); i = int(next.Add(1)) - 1 {
-				c.loadContent(ctx, &s.parts[i])
-			}
-		})
-	}
-	workers.Wait()
+	inParallel(len(s.parts), 4, func(i int) { c.loadContent(ctx, &s.parts[i]) })
 	for i := range s.parts {
 		if s.parts[i].content == nil {
 			return i

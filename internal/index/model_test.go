@@ -161,7 +161,15 @@ func (want *truth) checkVectors(t *testing.T, r *index.Reader, query []float32, 
 			scores[record.Seq] = bestCosine(record, query)
 		}
 	}
-	checkTop(t, r.Select(want.filter).Vector(query).Top(k), scores, k, 0.005)
+	const tolerance = 0.005
+	vector := r.Select(want.filter).Vector(query)
+	for _, record := range want.selected {
+		d, _ := r.Find(record.Seq)
+		if got, ok := vector.Cosine(d); ok != (record.Model == model) || !(math.Abs(got-scores[record.Seq]) < tolerance) {
+			t.Fatalf("cosine of %d = %v, %v; want %v", record.Seq, got, ok, scores[record.Seq])
+		}
+	}
+	checkTop(t, vector.Top(k), scores, k, tolerance)
 }
 
 // checkTop checks that hits are the k best of scores, in order, give or take the tolerance.

@@ -80,7 +80,10 @@ func (b *builder) packCatalog(drafts []*draft, rows []int) []byte {
 	numbers := b.facets.pack(&facets, rows, func(row *uint16) *uint16 { return row },
 		func(dst []byte, list []uint16) []byte { return packed.AppendRows(dst, list, len(drafts)) })
 	var threaded, mortal, restored, replaced, expires []int64
+	earliest, latest := int64(math.MaxInt64), int64(math.MinInt64)
 	for row, d := range drafts {
+		time := d.values[createdColumn] + d.values[timeColumn]
+		earliest, latest = min(earliest, time), max(latest, time)
 		if b.facets.keys[d.values[threadColumn]] != threadFacet {
 			threaded = append(threaded, int64(row))
 		}
@@ -97,6 +100,8 @@ func (b *builder) packCatalog(drafts []*draft, rows []int) []byte {
 
 	e.Int(int64(len(drafts)))
 	e.Int(int64(b.dimensions))
+	e.Int(earliest)
+	e.Int(latest)
 	values := make([]int64, len(drafts))
 	for column := range columnCount {
 		for row, d := range drafts {

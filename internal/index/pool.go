@@ -93,7 +93,14 @@ func (p *Pool) Read(ctx context.Context, heads []store.Head, model string, depth
 			return fmt.Errorf("index: %w", err)
 		}
 	}
-	return fn(newReader(snapshots, depth))
+	r := newReader(snapshots, depth)
+	if depth == Catalog {
+		return fn(r)
+	}
+	r.scratch = scratchPool.Get().(*scratch)
+	err = fn(r)
+	r.scratch.release() // not after a panic, which may leave sums behind
+	return err
 }
 
 // Bytes returns the memory that the loaded indexes took when they were last read.

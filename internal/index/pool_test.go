@@ -47,6 +47,7 @@ func TestTenThousandOwnersStayWithinTheBound(t *testing.T) {
 	heap := func() int64 {
 		var stats runtime.MemStats
 		runtime.GC()
+		runtime.GC() // empties the sync.Pools
 		runtime.ReadMemStats(&stats)
 		return int64(stats.HeapAlloc)
 	}

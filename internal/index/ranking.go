@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/memory/memory/internal/index/packed"
 	"github.com/memory/memory/internal/terms"
 )
 
@@ -17,7 +16,6 @@ func (r *Reader) Traits(d Doc) terms.Traits {
 // occur in a record that the owners hold. It needs a [Full] read.
 func (r *Reader) Completions(prefix string, n int) []string {
 	var found []string
-	var list []packed.Posting
 	for i := range r.views {
 		v := &r.views[i]
 		next, exact := v.postings.Find(prefix)
@@ -29,13 +27,9 @@ func (r *Reader) Completions(prefix string, n int) []string {
 			if !strings.HasPrefix(term, prefix) {
 				break
 			}
-			if v.shadowed || v.count < v.rows {
-				list = packed.ReadPostings(list[:0], v.postings.Value(next))
-				if !slices.ContainsFunc(list, func(p packed.Posting) bool { return v.held.Has(int(p.Row)) }) {
-					continue
-				}
+			if v.held.HasAnyPosting(v.postings.Value(next)) {
+				found = append(found, term)
 			}
-			found = append(found, term)
 		}
 	}
 	slices.Sort(found)

@@ -16,6 +16,8 @@ type Reader struct {
 	views []view
 	count int // of records
 	terms int // in them
+
+	scratch *scratch // nil in a Catalog read
 }
 
 // A view is a part as one Reader sees it.

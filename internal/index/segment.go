@@ -49,12 +49,13 @@ const (
 
 // A catalog is the part of a segment that listing and filtering need.
 type catalog struct {
-	catalogData []byte
-	rows        int
-	dimensions  int // of every vector; 0 if there are none
-	columns     [columnCount]packed.Column
-	facets      packed.Table  // the rows that have each facet
-	threadOrder packed.Column // the rows in threads, by thread and position
+	catalogData      []byte
+	rows             int
+	dimensions       int   // of every vector; 0 if there are none
+	earliest, latest int64 // of the rows' times
+	columns          [columnCount]packed.Column
+	facets           packed.Table  // the rows that have each facet
+	threadOrder      packed.Column // the rows in threads, by thread and position
 
 	// The few rows that were restored, replaced or given an expiry, and those times.
 	mortal, restored, replaced, expires packed.Column
@@ -81,6 +82,7 @@ func parseCatalog(data []byte) (*catalog, error) {
 	d := packed.NewDecoder(data)
 	c := &catalog{catalogData: data, id: catalogCount.Add(1)}
 	c.rows, c.dimensions = d.Count(maxSegmentRows), d.Count(scan.MaxDimensions)
+	c.earliest, c.latest = d.Int(), d.Int()
 	for i := range c.columns {
 		c.columns[i] = d.Column()
 		d.Require(c.columns[i].Len() == c.rows)
@@ -141,7 +143,7 @@ func (s segment) furtherWindows(row int) (from, to int) {
 
 // size returns the bytes that s keeps alive.
 func (s segment) size() int {
-	const structs = 1536
+	const structs = 1792
 	if s.content == nil {
 		return structs + cap(s.catalogData)
 	}

@@ -3,7 +3,6 @@ package index
 import (
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/memory/memory/internal/index/packed"
 	"github.com/memory/memory/internal/index/scan"
@@ -20,32 +19,36 @@ type estimates struct {
 	compared      packed.Set // rows; kept only if they have several windows
 }
 
-var scoresPool = sync.Pool{New: func() any { return new([]uint16) }}
+// blocksPerWorker is how much of a scan pays for waking another thread.
+const blocksPerWorker = 4096
 
-// shortlist compares the rows whose sign bits leave them a chance. It works down
-// from the highest estimates, in bands, since each good hit narrows what is left to read.
-func (c *comparison) shortlist(views []*view) {
+// estimate scans the views' sign bits. It also returns all their blocks' peaks.
+func estimate(e *scan.Estimator, views []*view, s *scratch) (all []estimates, peaks []uint16) {
 	blocks := 0
 	for _, v := range views {
 		blocks += blockCount(v)
 	}
-	buffer := scoresPool.Get().(*[]uint16)
-	defer scoresPool.Put(buffer)
-	*buffer = slices.Grow((*buffer)[:0], blocks*(scan.Block+1))
-	peaks, scores := (*buffer)[:blocks], (*buffer)[blocks:blocks*(scan.Block+1)]
-
-	estimator, all, at := c.query.Estimator(), make([]estimates, len(views)), 0
+	s.estimates = slices.Grow(s.estimates[:0], blocks*(scan.Block+1))
+	peaks, scores, at := s.estimates[:blocks], s.estimates[blocks:blocks*(scan.Block+1)], 0
+	all = make([]estimates, len(views))
 	for i, v := range views {
 		end := at + blockCount(v)
 		all[i] = estimates{view: v, scores: scores[at*scan.Block : end*scan.Block], peaks: peaks[at:end]}
-		estimator.Scan(all[i].scores, all[i].peaks, v.signs)
 		if at = end; v.windowRows.Len() > 0 {
 			all[i].compared = packed.NewSet(v.rows)
 		}
 	}
+	inParallel(len(all), blocks/blocksPerWorker, func(i int) { e.Scan(all[i].scores, all[i].peaks, all[i].signs) })
+	return all, peaks
+}
 
+// shortlist compares the rows whose sign bits leave them a chance. It works down
+// from the highest estimates, in bands, since each good hit narrows what is left to read.
+func (c *comparison) shortlist(views []*view) {
+	estimator := c.query.Estimator()
+	all, peaks := estimate(estimator, views, c.best.r.scratch)
 	ranks := newHistogram(peaks)
-	for high, wanted := math.MaxUint16+1, 2*min(c.best.k, blocks); ; wanted *= 6 {
+	for high, wanted := math.MaxUint16+1, 2*min(c.best.k, len(peaks)); ; wanted *= 6 {
 		floor := 0
 		if c.best.full() {
 			floor = estimator.Floor(c.best.floor, tolerance)

@@ -46,11 +46,16 @@ func (q *Vector) Cosine(d Doc) (float64, bool) {
 	if !q.matches(v) || !v.embedded(row) {
 		return 0, false
 	}
-	best := q.query.Cosine(v.code(row))
-	for vector, end := v.furtherWindows(row); vector < end; vector++ {
-		best = max(best, q.query.Cosine(v.code(vector)))
+	return v.bestWindow(row, func(vector int) float64 { return q.query.Dot(v.code(vector)) * float64(v.scale(vector)) }), true
+}
+
+// bestWindow returns the highest cosine among the row's vectors.
+func (s segment) bestWindow(row int, cosine func(vector int) float64) float64 {
+	best := cosine(row)
+	for vector, end := s.furtherWindows(row); vector < end; vector++ {
+		best = max(best, cosine(vector))
 	}
-	return best, true
+	return max(-1, min(best, 1))
 }
 
 // Reading every selected code is exact. It is done up to exactRecords, and
@@ -89,8 +94,9 @@ func (q *Vector) Top(k int) []Hit {
 		c.shortlist(signed)
 	}
 	hits := c.best.heap
-	for i := range hits {
-		hits[i].Score, _ = q.Cosine(hits[i].Doc)
+	for i, hit := range hits { // the kernels work with a rounded query, and the best get the real one
+		v := &q.s.r.views[hit.Doc.view()]
+		hits[i].Score = v.bestWindow(hit.Doc.row(), func(vector int) float64 { return q.query.Cosine(v.code(vector)) })
 	}
 	slices.SortFunc(hits, compareHits)
 	return hits

@@ -66,8 +66,12 @@ func TestRowsAndPostingsRoundTrip(t *testing.T) {
 		if others.HasAny(data) || set.HasAny(data) != (len(rows) > 0) || others.Len() != n-len(rows) {
 			t.Fatalf("the complement has %d rows, and meets the set: %v", others.Len(), others.HasAny(data))
 		}
-		if got := packed.ReadPostings(nil, packed.AppendPostings(nil, postings)); !slices.Equal(got, postings) {
+		data = packed.AppendPostings(nil, postings)
+		if got := set.ReadPostings(nil, data); !slices.Equal(got, postings) || set.HasAnyPosting(data) != (len(rows) > 0) {
 			t.Fatalf("postings = %v, want %v", got, postings)
+		}
+		if got := others.ReadPostings(nil, data); len(got) > 0 || others.HasAnyPosting(data) {
+			t.Fatalf("the complement has postings %v", got)
 		}
 	})
 }
@@ -86,7 +90,7 @@ func FuzzDecoder(f *testing.F) {
 			column.At(column.Len() - 1)
 		}
 		packed.NewSet(100).AddRows(data)
-		if list := packed.ReadPostings(nil, data); len(list) > len(data) {
+		if list := packed.FullSet(1<<16).ReadPostings(nil, data); len(list) > len(data) {
 			t.Errorf("%d postings from %d bytes", len(list), len(data))
 		}
 	})

@@ -1,6 +1,9 @@
 package packed
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // A Posting says how often a term occurs in a row.
 type Posting struct {
@@ -24,8 +27,10 @@ func AppendPostings(dst []byte, list []Posting) []byte {
 	return dst
 }
 
-// ReadPostings appends the postings in data to dst: at most one for each byte.
-func ReadPostings(dst []Posting, data []byte) []Posting {
+// ReadPostings appends to dst the postings in data whose rows are in s.
+func (s Set) ReadPostings(dst []Posting, data []byte) []Posting {
+	n := len(dst)
+	dst = slices.Grow(dst, len(data))[:n+len(data)] // a posting takes a byte or more
 	var row uint16
 	for i := 0; i < len(data); {
 		var gap uint32
@@ -35,9 +40,25 @@ func ReadPostings(dst []Posting, data []byte) []Posting {
 		if gap&1 != 0 {
 			count, i = uvarint(data, i)
 		}
-		dst = append(dst, Posting{row, uint16(count)})
+		dst[n] = Posting{row, uint16(count)}
+		n += int(s[row>>6] >> (row & 63) & 1)
 	}
-	return dst
+	return dst[:n]
+}
+
+// HasAnyPosting reports whether s holds the row of one of the postings in data.
+func (s Set) HasAnyPosting(data []byte) bool {
+	for i, row := 0, 0; i < len(data); {
+		var gap uint32
+		gap, i = uvarint(data, i)
+		if row += int(gap >> 1); s.Has(row) {
+			return true
+		}
+		if gap&1 != 0 {
+			_, i = uvarint(data, i)
+		}
+	}
+	return false
 }
 
 // uvarint is binary.Uvarint at an offset, small enough to be inlined.

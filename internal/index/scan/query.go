@@ -40,6 +40,13 @@ func (q *Query) Dots(out []float32, codes []byte, rows []uint32) {
 	}
 }
 
+// Dot is [Query.Dots] for one code.
+func (q *Query) Dot(code []byte) float64 {
+	var out [1]float32
+	q.Dots(out[:], code, []uint32{0})
+	return float64(out[0])
+}
+
 // Cosine compares the unrounded query with one code. It is 0 if either has no direction.
 func (q *Query) Cosine(code []byte) float64 {
 	for i, b := range code[:len(q.decoded)] {
@@ -49,5 +56,5 @@ func (q *Query) Cosine(code []byte) float64 {
 	if math.IsNaN(cosine) {
 		return 0
 	}
-	return max(-1, min(cosine, 1))
+	return cosine
 }

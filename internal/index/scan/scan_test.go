@@ -75,10 +75,9 @@ func TestCodesKeepTheCosine(t *testing.T) {
 		for i := range b {
 			b[i] = (b[i] + likeness*a[i]) * length
 		}
-		q, code, dot := NewQuery(a), AppendCode(nil, b), []float32{0}
-		q.Dots(dot, code, []uint32{0})
+		q, code := NewQuery(a), AppendCode(nil, b)
 		want, tolerance := cosine(a, b), 0.06/math.Sqrt(float64(len(code)))
-		for _, got := range []float64{q.Cosine(code), float64(dot[0] * Scale(code))} {
+		for _, got := range []float64{q.Cosine(code), q.Dot(code) * float64(Scale(code))} {
 			if !(math.Abs(got-want) < tolerance) {
 				t.Fatalf("cosine = %v, want %v", got, want)
 			}
