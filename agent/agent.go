@@ -1,0 +1,119 @@
+// Package agent is what an agent does with a memory: it starts with what it
+// learnt before, and leaves behind what it learns now.
+//
+//	a := agent.New(m.In(memory.Scope{Project: "shop", Agent: "reviewer"}), nil)
+//	prompt, err := a.Load(ctx, task, nil) // before a run
+//	learnt, err := a.Save(ctx, output, nil) // after it
+//
+// No language model is involved. What is learnt is stored as ordinary facts of
+// the view's home, so it is searched, shared and forgotten like any other.
+// [Agent.Tools] lets a model work with the memory itself, and a [Flag] leaves
+// word for another agent.
+package agent
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/memory/memory"
+)
+
+// Options configures [New]. Nil and the zero value both mean the defaults.
+type Options struct {
+	// Threshold is the score, up to 1, that a statement in plain prose needs to be
+	// kept. 0 means 0.7; a higher one keeps fewer.
+	Threshold float64
+
+	// KeepCredentials stops [memory.Mask] from being applied to output, flags and tool calls.
+	KeepCredentials bool
+
+	// ManualConsolidation stops [Agent.Save] from consolidating when that is due.
+	ManualConsolidation bool
+
+	// Store is the view's memory. If it is set, consolidation ends by compacting it.
+	Store *memory.Memory
+
+	Now func() time.Time // the clock; nil means time.Now
+}
+
+// An Agent is a view of a memory, as an agent uses it. It is cheap and safe for concurrent use.
+type Agent struct {
+	view *memory.View
+	name string // empty for whoever coordinates the agents
+	opts Options
+}
+
+// New returns the agent that the view's scope names. A scope that names none
+// stands for the main conversation, which coordinates the agents. New does no I/O.
+func New(view *memory.View, opts *Options) *Agent {
+	a := &Agent{view: view, name: view.Scope().Agent, opts: *cmp.Or(opts, &Options{})}
+	a.opts.Threshold = cmp.Or(a.opts.Threshold, 0.7)
+	if a.opts.Now == nil {
+		a.opts.Now = time.Now
+	}
+	return a
+}
+
+func (a *Agent) now() time.Time { return a.opts.Now().UTC().Truncate(time.Microsecond) }
+
+func (a *Agent) mask(text string) string {
+	if a.opts.KeepCredentials {
+		return text
+	}
+	return memory.Mask(text)
+}
+
+// own narrows a filter to what the agent wrote, if its home is a user's, which other agents write to as well.
+func (a *Agent) own(filter memory.Filter) *memory.Filter {
+	if a.view.Scope().User != "" {
+		filter.Agent = a.name
+	}
+	return &filter
+}
+
+// key names a piece of the agent's state, or its thread, within its home.
+func (a *Agent) key(what string) string {
+	if a.view.Scope().User != "" && a.name != "" {
+		return "agent/" + what + "/" + digest(a.name)
+	}
+	return "agent/" + what
+}
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:8])
+}
+
+func invalid(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", memory.ErrInvalid, fmt.Sprintf(format, args...))
+}
+
+func readState[T any](ctx context.Context, v *memory.View, key string) (state T, err error) {
+	data, err := v.State(ctx, key)
+	if err == nil && data != nil {
+		err = json.Unmarshal(data, &state)
+	}
+	return state, err
+}
+
+// editState may call edit more than once.
+func editState[T any](ctx context.Context, v *memory.View, key string, edit func(*T) error) error {
+	return v.UpdateState(ctx, key, func(data json.RawMessage) (json.RawMessage, error) {
+		var state T
+		if data != nil {
+			if err := json.Unmarshal(data, &state); err != nil {
+				return nil, err
+			}
+		}
+		if err := edit(&state); err != nil {
+			return nil, err
+		}
+		return json.Marshal(state)
+	})
+}

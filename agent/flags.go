@@ -1,0 +1,183 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/memory/memory"
+)
+
+const (
+	flagsKey      = "agent/flags"
+	maxFlagText   = 8 << 10 // bytes of a message, and of its context
+	maxFlagTarget = 1024
+)
+
+// A Priority says how urgent a [Flag] is.
+type Priority string
+
+// The priorities, from least to most urgent.
+const (
+	Low      Priority = "low"
+	Medium   Priority = "medium"
+	High     Priority = "high"
+	Critical Priority = "critical"
+)
+
+// rank is -1 for an unknown priority.
+func (p Priority) rank() int { return slices.Index([]Priority{Low, Medium, High, Critical}, p) }
+
+// A Flag asks for another agent's attention. It leads that agent's context until
+// it is resolved. Flags belong to the scope's project, or else its team.
+type Flag struct {
+	// Target is an agent's name, whatever its case and with _ for -. A flag with
+	// none is for the main conversation and for the agent that raised it.
+	Target   string   `json:"target"`
+	Priority Priority `json:"priority"`          // empty means Medium
+	Message  string   `json:"message"`           // up to 8 KiB
+	Context  string   `json:"context,omitempty"` // likewise
+
+	// These are set by [Agent.Raise].
+	ID     string    `json:"id,omitempty"`
+	From   string    `json:"from,omitempty"`
+	Raised time.Time `json:"raised_at,omitzero"`
+}
+
+// board returns the owner that keeps the flags, or nil if the scope has none.
+func (a *Agent) board() *memory.View {
+	switch scope := a.view.Scope(); {
+	case scope.Project != "":
+		return a.view.At(memory.Project)
+	case scope.Team != "":
+		return a.view.At(memory.Team)
+	}
+	return nil
+}
+
+func (a *Agent) editFlags(ctx context.Context, edit func(*[]Flag) error) error {
+	if a.board() == nil {
+		return invalid("flags need a scope that names a project or a team")
+	}
+	return editState(ctx, a.board(), flagsKey, edit)
+}
+
+// Raise puts a flag in its target's inbox. Raising an open flag again can only
+// make it more urgent. A project's open flags hold up to 1 MiB.
+func (a *Agent) Raise(ctx context.Context, f Flag) (Flag, error) {
+	raised, err := a.raise(ctx, []Flag{f})
+	if err != nil {
+		return Flag{}, err
+	}
+	return raised[0], nil
+}
+
+func (a *Agent) raise(ctx context.Context, flags []Flag) ([]Flag, error) {
+	if len(flags) == 0 {
+		return nil, nil
+	}
+	raised := make([]Flag, len(flags))
+	for i, f := range flags {
+		if err := f.check(); err != nil {
+			return nil, err
+		}
+		raised[i] = a.sign(f)
+	}
+	err := a.editFlags(ctx, func(open *[]Flag) error {
+		for i, f := range raised {
+			at := slices.IndexFunc(*open, func(o Flag) bool { return o.ID == f.ID })
+			if at < 0 {
+				at, *open = len(*open), append(*open, f)
+			}
+			if f.Priority.rank() > (*open)[at].Priority.rank() {
+				(*open)[at].Priority = f.Priority
+			}
+			raised[i] = (*open)[at]
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("raise a flag: %w", err)
+	}
+	return raised, nil
+}
+
+func (f Flag) check() error {
+	switch {
+	case strings.TrimSpace(f.Message) == "":
+		return invalid("the flag's message is blank")
+	case max(len(f.Message), len(f.Context)) > maxFlagText:
+		return invalid("a flag's message and its context have a limit of 8 KiB each")
+	case len(f.Target) > maxFlagTarget || strings.ContainsFunc(f.Target, unicode.IsControl):
+		return invalid("the flag's target is not a one-line name of up to 1 KiB")
+	case !utf8.ValidString(f.Target) || !utf8.ValidString(f.Message) || !utf8.ValidString(f.Context):
+		return invalid("the flag is not valid UTF-8")
+	case cmp.Or(f.Priority, Medium).rank() < 0:
+		return invalid("unknown priority %q; use low, medium, high or critical", f.Priority)
+	}
+	return nil
+}
+
+func (a *Agent) sign(f Flag) Flag {
+	f.Target = strings.TrimPrefix(strings.TrimSpace(f.Target), "@")
+	f.Message, f.Context = a.mask(f.Message), a.mask(f.Context)
+	f.Priority, f.From, f.Raised = cmp.Or(f.Priority, Medium), a.name, a.now()
+	f.ID = digest(f.From, foldName(f.Target), f.Message, f.Context)[:12]
+	return f
+}
+
+// foldName forgives the ways in which a model spells another agent's name.
+func foldName(name string) string { return strings.ReplaceAll(strings.ToLower(name), "_", "-") }
+
+// isFor reports whether the flag is in an agent's inbox. The empty name is the main conversation's.
+func (f Flag) isFor(name string) bool {
+	switch target := foldName(f.Target); target {
+	case "":
+		return name == "" || name == f.From
+	case "all":
+		return true
+	case "main", "orchestrator", "user":
+		return name == "" || foldName(name) == target
+	default:
+		return foldName(name) == target
+	}
+}
+
+func (a *Agent) maySee(f Flag) bool { return a.name == "" || a.name == f.From || f.isFor(a.name) }
+
+// Flags returns the open flags that are for the agent or from it: the most urgent
+// first, then the oldest. With no agent in the scope, it returns all of them.
+func (a *Agent) Flags(ctx context.Context) ([]Flag, error) { return a.openFlags(ctx, a.maySee) }
+
+func (a *Agent) openFlags(ctx context.Context, wanted func(Flag) bool) (open []Flag, err error) {
+	if board := a.board(); board != nil {
+		open, err = readState[[]Flag](ctx, board, flagsKey)
+	}
+	open = slices.DeleteFunc(append([]Flag{}, open...), func(f Flag) bool { return !wanted(f) })
+	slices.SortStableFunc(open, func(x, y Flag) int { return y.Priority.rank() - x.Priority.rank() })
+	return open, err
+}
+
+// Resolve closes one of the flags that [Agent.Flags] returns, and returns it. Any
+// other id gives [memory.ErrNotFound].
+func (a *Agent) Resolve(ctx context.Context, id string) (resolved Flag, err error) {
+	err = a.editFlags(ctx, func(open *[]Flag) error {
+		at := slices.IndexFunc(*open, func(f Flag) bool { return f.ID == id && a.maySee(f) })
+		if at < 0 {
+			return memory.ErrNotFound
+		}
+		resolved = (*open)[at]
+		*open = slices.Delete(*open, at, at+1)
+		return nil
+	})
+	if errors.Is(err, memory.ErrNotFound) {
+		return Flag{}, fmt.Errorf("flag %q: %w", id, memory.ErrNotFound)
+	}
+	return resolved, err
+}

@@ -1,0 +1,105 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/memory/memory"
+)
+
+const maxHistory = 100
+
+// An Action is one thing that an agent did. It is stored as a fact of kind step.
+type Action struct {
+	Time    time.Time       `json:"timestamp"` // zero means now
+	Action  string          `json:"action"`
+	Details json.RawMessage `json:"details,omitempty"` // up to 64 KiB
+	Files   []string        `json:"files"`
+	Success *bool           `json:"success,omitempty"` // nil if it is not known
+}
+
+const filesLead = "\nFiles: "
+
+// draft gives the step a source id, so that the same action of the same run is stored once.
+func (act Action) draft(thread, run string) memory.Draft {
+	step := memory.Draft{Text: act.Action, RememberOptions: memory.RememberOptions{
+		Kind: memory.KindStep, Thread: thread, Time: act.Time, Attributes: map[string]string{},
+		SourceID: digest(run, act.Time.UTC().String(), string(act.Details)),
+	}}
+	if len(act.Files) > 0 {
+		step.Text += filesLead + strings.Join(act.Files, "\n")
+	}
+	if len(act.Details) > 0 {
+		step.Attributes["details"] = string(act.Details)
+	}
+	if act.Success != nil {
+		step.Attributes["success"] = strconv.FormatBool(*act.Success)
+	}
+	return step
+}
+
+func actionOf(step memory.Fact) Action {
+	act := Action{Time: step.Time, Action: step.Text, Files: []string{}}
+	if i := strings.LastIndex(step.Text, filesLead); i >= 0 {
+		act.Action, act.Files = step.Text[:i], strings.Split(step.Text[i+len(filesLead):], "\n")
+	}
+	if details := json.RawMessage(step.Attributes["details"]); json.Valid(details) {
+		act.Details = details
+	}
+	if success, err := strconv.ParseBool(step.Attributes["success"]); err == nil {
+		act.Success = &success
+	}
+	return act
+}
+
+// steps returns the history, oldest first.
+func (a *Agent) steps(ctx context.Context) ([]memory.Fact, error) {
+	return oldestFirst(ctx, a.view.At(""), &memory.Filter{Thread: a.key("history")})
+}
+
+// record adds actions to the history, and trims it.
+func (a *Agent) record(ctx context.Context, run string, actions ...Action) ([]memory.Saved, error) {
+	var drafts []memory.Draft
+	for _, act := range actions {
+		if len(act.Details) > 0 && !json.Valid(act.Details) {
+			return nil, invalid("the details of action %q are not JSON", act.Action)
+		}
+		if strings.TrimSpace(act.Action) != "" {
+			drafts = append(drafts, act.draft(a.key("history"), run))
+		}
+	}
+	if len(drafts) == 0 {
+		return nil, nil
+	}
+	when := func(d memory.Draft) time.Time {
+		if d.Time.IsZero() {
+			return time.Unix(1<<40, 0)
+		}
+		return d.Time
+	}
+	slices.SortStableFunc(drafts, func(x, y memory.Draft) int { return when(x).Compare(when(y)) })
+	saved, err := a.view.RememberAll(ctx, drafts[max(0, len(drafts)-maxHistory):])
+	if err != nil {
+		return nil, err
+	}
+	_, err = a.trimHistory(ctx)
+	return saved, err
+}
+
+func (a *Agent) trimHistory(ctx context.Context) (trimmed int, err error) {
+	steps, err := a.steps(ctx)
+	for _, step := range steps[:max(0, len(steps)-maxHistory)] {
+		switch err := a.view.At("").Forget(ctx, step.ID); {
+		case err == nil:
+			trimmed++
+		case !errors.Is(err, memory.ErrNotFound): // another process may have trimmed it
+			return trimmed, err
+		}
+	}
+	return trimmed, err
+}
