@@ -33,6 +33,8 @@ type Filter struct {
 
 	// After is the id of a fact, such as the last of a page. It selects those listed after it.
 	After string
+
+	exceptSource string
 }
 
 // indexFilter checks f, which may be nil, and translates it for the index.
@@ -44,7 +46,7 @@ func (v *View) indexFilter(ctx context.Context, at *moment, given *Filter) (inde
 	filter := index.Filter{
 		Categories: f.Categories, Authors: f.Authors, Tags: f.Tags, Attributes: f.Attributes,
 		Thread: f.Thread, Source: f.Source, Agent: f.Agent, DrawnFrom: f.DrawnFrom, Pinned: f.Pinned,
-		Since: f.Since, Until: f.Until, AsOf: f.AsOf, Now: at.now,
+		Since: f.Since, Until: f.Until, AsOf: f.AsOf, Now: at.now, ExceptSource: f.exceptSource,
 	}
 	for _, kind := range f.Kinds {
 		filter.Kinds = append(filter.Kinds, string(kind))

@@ -21,6 +21,10 @@ type Options struct {
 	// [embed.None] means keywords only.
 	Embedder embed.Embedder
 
+	// LanguageModel extracts facts, answers questions and summarises runs. Nil
+	// means that rules do these jobs, and that no text leaves the process for them.
+	LanguageModel LanguageModel
+
 	// Store takes the place of the SQLite file. The Memory closes it, also when Open fails.
 	Store store.Store
 

@@ -99,12 +99,21 @@ func (v *View) remember(ctx context.Context, drafts []Draft) ([]Saved, []*store.
 		return nil, nil, err
 	}
 	v.m.catchUp(ctx, &z)
-	saved, records := make([]Saved, len(writes)), make([]*store.Record, len(writes))
+	records := make([]*store.Record, len(writes))
 	for i, w := range writes {
-		saved[i], records[i] = Saved{Fact: at.fact(*w.result, v.maySee), Duplicate: w.duplicate}, w.result
+		records[i] = w.result
+	}
+	return v.outcomes(at, &z, writes), records, nil
+}
+
+// outcomes describes writes that have committed.
+func (v *View) outcomes(at *moment, z *vectorizer, writes []plannedWrite) []Saved {
+	saved := make([]Saved, len(writes))
+	for i, w := range writes {
+		saved[i] = Saved{Fact: at.fact(*w.result, v.maySee), Duplicate: w.duplicate}
 		if w.result.Model == "" {
 			saved[i].Warning = z.warning
 		}
 	}
-	return saved, records, nil
+	return saved
 }

@@ -35,20 +35,28 @@ func (t *txn) withdraw(source *store.Record, owners []store.Owner, forGood bool)
 		if err != nil {
 			return err
 		}
-		for _, r := range drawn {
-			others := slices.DeleteFunc(slices.Clone(r.DrawnFrom), func(id string) bool { return id == source.ID })
-			supported, err := t.ownsAny(owner, others)
-			if err != nil {
+		if err := t.withdrawFrom(drawn, source, owner, forGood); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// withdrawFrom is withdraw for some of the records that one owner drew from source.
+func (t *txn) withdrawFrom(drawn []*store.Record, source *store.Record, owner store.Owner, forGood bool) error {
+	for _, r := range drawn {
+		others := slices.DeleteFunc(slices.Clone(r.DrawnFrom), func(id string) bool { return id == source.ID })
+		supported, err := t.ownsAny(owner, others)
+		if err != nil {
+			return err
+		}
+		if forGood {
+			r.DrawnFrom = others
+			t.put(r)
+		}
+		if !supported {
+			if err := t.unlink(r, is(owner)); err != nil {
 				return err
-			}
-			if forGood {
-				r.DrawnFrom = others
-				t.put(r)
-			}
-			if !supported {
-				if err := t.unlink(r, is(owner)); err != nil {
-					return err
-				}
 			}
 		}
 	}

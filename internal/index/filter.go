@@ -17,6 +17,7 @@ type Filter struct {
 	Tags                       []string          // all of
 	Attributes                 map[string]string // all of
 	Thread, Source, Agent      string
+	ExceptSource               string    // any source but this
 	DrawnFrom                  string    // among the ids it was drawn from
 	Pinned                     bool      // only pinned records
 	Since, Until               time.Time // Since <= Record.Time < Until
@@ -87,6 +88,12 @@ func (f *Filter) withFacets(v *view) packed.Set {
 	}
 	if f.Pinned {
 		rows = v.withAny(rows, pinnedFacet)
+	}
+	if f.ExceptSource != "" {
+		rows = slices.Clone(rows)
+		for row := range v.withAny(rows, facet(sourceFacet, f.ExceptSource)).All() {
+			rows.Remove(row)
+		}
 	}
 	return rows
 }

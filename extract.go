@@ -1,0 +1,172 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/memory/memory/internal/prompt"
+	"github.com/memory/memory/internal/split"
+	"github.com/memory/memory/internal/statements"
+	"github.com/memory/memory/internal/tokens"
+)
+
+const (
+	extractTokens   = 1200 // of messages in one prompt, which leaves room for the reply in a context of 4,096
+	maxExtractCalls = 64   // for one batch
+	maxDrawn        = 200  // facts from one message
+	maxDrawnBytes   = 2048 // of one of them
+)
+
+var errNothingDrawn = errors.New("extraction gave nothing")
+
+// An extraction is what was made of one message.
+type extraction struct {
+	texts   []string
+	method  string
+	failure error // there are no texts
+	partial error // there would have been more
+}
+
+// extract returns one extraction for each message.
+func (m *Memory) extract(ctx context.Context, messages []Fact) []extraction {
+	found := make([]extraction, len(messages))
+	if m.opts.LanguageModel == nil {
+		for i, message := range messages {
+			found[i] = extraction{texts: statements.Find(message.Text), method: "rules"}
+		}
+	} else {
+		m.extractByModel(ctx, messages, found)
+	}
+	for i := range found {
+		found[i].settle()
+	}
+	return found
+}
+
+func (e *extraction) settle() {
+	e.texts = union(e.texts, nil)
+	switch {
+	case e.failure != nil:
+		e.texts, e.failure = nil, fmt.Errorf("extraction gave nothing: %w", e.failure)
+	case len(e.texts) == 0 && e.partial == nil:
+		e.failure = errNothingDrawn
+	case len(e.texts) > maxDrawn:
+		e.texts, e.partial = e.texts[:maxDrawn], fmt.Errorf("extraction stopped at its limit of %d facts", maxDrawn)
+	}
+}
+
+// A part is a message, or as much of one as fits a prompt.
+type part struct {
+	message int
+	text    string
+}
+
+// extractByModel gives up after two failures in a row, which are hardly the messages' fault.
+func (m *Memory) extractByModel(ctx context.Context, messages []Fact, found []extraction) {
+	var failure error
+	failures := 0
+	for call, parts := range packParts(messages) {
+		if call < maxExtractCalls && failures < 2 {
+			if failure = m.extractParts(ctx, messages, parts, found); failure != nil {
+				failures++
+			} else {
+				failures = 0
+			}
+		}
+		for _, p := range parts {
+			if e := &found[p.message]; call >= maxExtractCalls {
+				e.partial = fmt.Errorf("extraction stopped at its limit of %d prompts", maxExtractCalls)
+			} else {
+				e.failure = cmp.Or(e.failure, failure)
+			}
+		}
+	}
+}
+
+// packParts groups the messages, in order, into as few prompts as will hold them.
+func packParts(messages []Fact) (prompts [][]part) {
+	const labelTokens = 20
+	room := 0
+	for i, message := range messages {
+		for chunk := range split.Text(message.Text, extractTokens-labelTokens) {
+			cost := tokens.Estimate(chunk.Text) + labelTokens
+			if cost > room {
+				prompts, room = append(prompts, nil), extractTokens
+			}
+			last := &prompts[len(prompts)-1]
+			*last, room = appendPart(*last, part{i, chunk.Text}), room-cost
+		}
+	}
+	return prompts
+}
+
+// appendPart keeps the parts of one message in one entry.
+func appendPart(parts []part, p part) []part {
+	if n := len(parts); n > 0 && parts[n-1].message == p.message {
+		parts[n-1].text += "\n\n" + p.text
+		return parts
+	}
+	return append(parts, p)
+}
+
+const extractSystem = `You turn messages into facts for a long-term memory.
+Write each thing that is worth knowing later as one short sentence that stands alone.
+Use names in place of pronouns; "I" is the entry's author. Turn relative times into dates. Keep the message's language.
+Leave out greetings, questions and whatever the messages do not say. If nothing is left, give no facts.
+Reply with JSON only: {"facts":[{"entry":NUMBER,"text":SENTENCE}]}`
+
+type extractReply struct {
+	Facts []struct {
+		Entry int    `json:"entry"`
+		Text  string `json:"text"`
+	} `json:"facts"`
+}
+
+func (m *Memory) extractParts(ctx context.Context, messages []Fact, parts []part, found []extraction) error {
+	entries := make([]string, len(parts))
+	for i, p := range parts {
+		entries[i] = numberedEntry(i+1, &messages[p.message], p.text)
+	}
+	reply, model, err := consult(ctx, m.opts.LanguageModel, Prompt{
+		Job: JobExtract, System: extractSystem, User: prompt.Open + strings.Join(entries, "") + prompt.Close,
+		Schema: fmt.Appendf(nil, `{"type":"object","properties":{"facts":{"type":"array","items":`+
+			`{"type":"object","properties":{"entry":%s,"text":{"type":"string"}},"required":["entry","text"],"additionalProperties":false}`+
+			`}},"required":["facts"],"additionalProperties":false}`, entrySchema(len(parts))),
+	}, func(r *extractReply) error { return r.check(len(parts)) })
+	if err != nil {
+		return err
+	}
+	for _, p := range parts {
+		found[p.message].method = model
+	}
+	for _, fact := range reply.Facts {
+		if e := &found[parts[fact.Entry-1].message]; !isBlank(fact.Text) {
+			e.texts = append(e.texts, strings.TrimSpace(fact.Text))
+		}
+	}
+	return nil
+}
+
+func (r *extractReply) check(entries int) error {
+	if r.Facts == nil {
+		return errors.New(`it has no "facts"`)
+	}
+	for _, fact := range r.Facts {
+		if len(fact.Text) > maxDrawnBytes {
+			return fmt.Errorf("a fact is longer than %s", describeBytes(maxDrawnBytes))
+		}
+		if err := checkEntry(fact.Entry, entries); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// numberedEntry renders text from f for a prompt whose reply refers to it by number.
+func numberedEntry(number int, f *Fact, text string) string {
+	return prompt.Entry(text, cmp.Or(f.Author, f.Source, "unknown"), fmt.Sprintf("entry %d", number), f.Time.Format(time.DateOnly), f.Title)
+}

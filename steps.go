@@ -1,0 +1,143 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// RunAttribute is the attribute that holds the name of a step's run.
+const RunAttribute = "run"
+
+// runPrefix keeps the threads of runs apart from others.
+const runPrefix = "run/"
+
+// A Step is one thing that was done in a run. It is stored as a fact of kind
+// [KindStep], so [View.Recall] finds it.
+type Step struct {
+	Number    int    `json:"number"`    // from 1; 0 means the next
+	Objective string `json:"objective"` // of the run; it need not be repeated
+	Action    string `json:"action"`    // required
+	Context   string `json:"context"`
+	Result    string `json:"result"`
+
+	Saved Saved `json:"saved"` // set in the steps that are returned
+}
+
+// RecordStep appends a step to the run of this name, which belongs to the
+// view's home. Steps are numbered without gap or repeat, whichever processes record them.
+//
+// Give a number to make the call safe to retry: the same step again is a
+// duplicate, and any other with a number that is not the next gives [ErrConflict].
+func (v *View) RecordStep(ctx context.Context, run string, step Step) (_ Step, err error) {
+	defer wrap(&err, "record step")
+	return v.recordStep(ctx, run, step, "")
+}
+
+func (v *View) recordStep(ctx context.Context, run string, step Step, source string) (Step, error) {
+	writes, err := v.planStep(run, step, source)
+	if err != nil {
+		return Step{}, err
+	}
+	var z vectorizer
+	at, err := v.m.write(ctx, func(t *txn) error {
+		if err := v.applyWrites(t, &z, writes); err != nil {
+			return err
+		}
+		if next := int(writes[0].result.Position); step.Number != 0 && step.Number != next {
+			return fmt.Errorf("%w: the next step number of run %q is %d, not %d", ErrConflict, run, next, step.Number)
+		}
+		return nil
+	})
+	if errors.Is(err, ErrConflict) {
+		return v.repeatedStep(ctx, run, step, source, err)
+	}
+	if err != nil {
+		return Step{}, err
+	}
+	v.m.catchUp(ctx, &z)
+	return stepOf(v.outcomes(at, &z, writes)[0]), nil
+}
+
+func (v *View) planStep(run string, step Step, source string) ([]plannedWrite, error) {
+	if step.Number < 0 {
+		return nil, invalid("the step number is negative")
+	}
+	if err := cmp.Or(checkRun(run), checkText("the action", step.Action, MaxText), checkString("the objective", step.Objective, maxDetail)); err != nil {
+		return nil, err
+	}
+	return v.planWrites([]Draft{{step.text(), RememberOptions{
+		Kind: KindStep, Thread: runPrefix + run, Title: step.Objective, Source: source, Attributes: map[string]string{RunAttribute: run},
+	}}})
+}
+
+func checkRun(run string) error {
+	if limit := maxName - len(runPrefix); len(run) > limit {
+		return invalid("the run's name has %d bytes, and the limit is %d", len(run), limit)
+	}
+	return checkKey("the run's name", run)
+}
+
+// repeatedStep returns the recorded step that step repeats, or else conflict.
+func (v *View) repeatedStep(ctx context.Context, run string, step Step, source string, conflict error) (Step, error) {
+	steps, err := v.Steps(ctx, run)
+	for _, s := range steps {
+		sameResult := s.Result == step.Result || source == askSource && s.Saved.Source == askSource
+		if s.Number == step.Number && s.Objective == step.Objective && s.Action == step.Action && s.Context == step.Context && sameResult {
+			s.Saved.Duplicate = true
+			return s, nil
+		}
+	}
+	return Step{}, cmp.Or(err, conflict)
+}
+
+// Steps returns the steps of the home's run of this name, in order; none if it
+// has not begun. A forgotten step's number is not used again. This is not a use.
+func (v *View) Steps(ctx context.Context, run string) (_ []Step, err error) {
+	defer wrap(&err, "steps")
+	if err := checkRun(run); err != nil {
+		return nil, err
+	}
+	steps := []Step{}
+	for f, err := range v.At("").Facts(ctx, &Filter{Kinds: []Kind{KindStep}, Thread: runPrefix + run}) {
+		if err != nil {
+			return nil, err
+		}
+		steps = append(steps, stepOf(Saved{Fact: f}))
+	}
+	slices.SortFunc(steps, func(a, b Step) int { return cmp.Compare(a.Number, b.Number) })
+	return steps, nil
+}
+
+// A step's text is its only copy, so that an edit leaves nothing stale. Further
+// lines of a field are indented, and so cannot pass for a label.
+const (
+	contextLabel = "\nContext: "
+	resultLabel  = "\nResult: "
+	fieldBreak   = "\n  "
+)
+
+func (s *Step) text() string {
+	indent := func(field string) string { return strings.ReplaceAll(field, "\n", fieldBreak) }
+	text := indent(s.Action)
+	if s.Context != "" {
+		text += contextLabel + indent(s.Context)
+	}
+	if s.Result != "" {
+		text += resultLabel + indent(s.Result)
+	}
+	return text
+}
+
+func stepOf(saved Saved) Step {
+	outdent := func(field string) string { return strings.ReplaceAll(field, fieldBreak, "\n") }
+	rest, result, _ := strings.Cut(saved.Text, resultLabel)
+	action, about, _ := strings.Cut(rest, contextLabel)
+	return Step{
+		Number: saved.Position, Objective: saved.Title,
+		Action: outdent(action), Context: outdent(about), Result: outdent(result), Saved: saved,
+	}
+}
