@@ -46,8 +46,11 @@ func expired(r *store.Record, now time.Time) bool {
 
 // textKey is equal for texts of one kind that differ only in Unicode form, case or white space.
 func textKey(r *store.Record) string {
-	folded := norm.NFC.String(cases.Fold().String(norm.NFD.String(r.Text)))
-	return digest("text", r.Kind, strings.Join(strings.Fields(folded), " "))
+	return digest("text", r.Kind, foldText(r.Text))
+}
+
+func foldText(text string) string {
+	return strings.Join(strings.Fields(norm.NFC.String(cases.Fold().String(norm.NFD.String(text)))), " ")
 }
 
 // memberKey is equal when a thread member is sent again. Nth tells apart equal members of one batch.

@@ -1,0 +1,138 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+)
+
+const (
+	blocksKey = "blocks"
+
+	maxKeyFacts    = 10
+	maxRecentFiles = 20
+	maxDecisions   = 10
+)
+
+// Blocks are an owner's notes on the work in hand. They never fade, are not
+// searched, and lead every [View.Context]. Each list is oldest first, has no
+// repeats, and drops its oldest items when it is full.
+type Blocks struct {
+	Task        Task     `json:"currentTask,omitzero"`
+	KeyFacts    []string `json:"keyFacts"`           // the last 10
+	RecentFiles []string `json:"recentFiles"`        // the last 20
+	Decisions   []string `json:"importantDecisions"` // the last 10
+}
+
+// A Task is what is being worked on. The zero Task is none.
+type Task struct {
+	ID                 string   `json:"id"`
+	Title              string   `json:"title"`
+	AcceptanceCriteria []string `json:"acceptanceCriteria"` // up to 256
+}
+
+// IsZero reports whether there is no task.
+func (t Task) IsZero() bool { return t.ID == "" && t.Title == "" && len(t.AcceptanceCriteria) == 0 }
+
+// Reset readies the blocks for a fresh start on the same task: it keeps the task and the key facts.
+func (b *Blocks) Reset() { b.RecentFiles, b.Decisions = nil, nil }
+
+// Blocks returns the blocks of the view's home. Use [View.At] for another owner's.
+func (v *View) Blocks(ctx context.Context) (b Blocks, err error) {
+	defer wrap(&err, "read blocks")
+	if v.err != nil {
+		return Blocks{}, v.err
+	}
+	if _, err := loadValue(ctx, v.m.store, v.home, blocksKey, &b); err != nil {
+		return Blocks{}, err
+	}
+	b.tidy()
+	return b, nil
+}
+
+// UpdateBlocks saves what update makes of the home's blocks, and returns that.
+// Appending an item that a list already has moves it to the end. An item has up
+// to 64 KiB. Update runs again if another writer came first, so it should have
+// no side effects.
+func (v *View) UpdateBlocks(ctx context.Context, update func(*Blocks)) (b Blocks, err error) {
+	defer wrap(&err, "update blocks")
+	home, err := v.writableOwner("")
+	if err != nil {
+		return Blocks{}, err
+	}
+	_, err = v.m.write(ctx, func(t *txn) error {
+		return editValue(t, home, blocksKey, nil, func(stored **Blocks) error {
+			b = orZero(*stored)
+			update(&b)
+			if err := b.check(); err != nil {
+				return err
+			}
+			b.tidy()
+			if *stored = &b; b.Task.IsZero() && len(b.KeyFacts)+len(b.RecentFiles)+len(b.Decisions) == 0 {
+				*stored = nil
+			}
+			return nil
+		})
+	})
+	if err != nil {
+		return Blocks{}, err
+	}
+	return b, nil
+}
+
+func (b *Blocks) check() (err error) {
+	if !b.Task.IsZero() {
+		err = cmp.Or(checkName("the task's id", b.Task.ID), checkText("the task's title", b.Task.Title, maxDetail))
+	}
+	if len(b.Task.AcceptanceCriteria) > maxLabels {
+		return invalid("a task has at most %d acceptance criteria", maxLabels)
+	}
+	checkAll := func(what string, items []string) {
+		for _, item := range items {
+			err = cmp.Or(err, checkText(what, item, maxDetail))
+		}
+	}
+	checkAll("an acceptance criterion", b.Task.AcceptanceCriteria)
+	checkAll("a key fact", b.KeyFacts)
+	checkAll("a recent file", b.RecentFiles)
+	checkAll("a decision", b.Decisions)
+	return err
+}
+
+// tidy applies the lists' limits, and leaves none of them nil.
+func (b *Blocks) tidy() {
+	b.KeyFacts = lastDistinct(b.KeyFacts, maxKeyFacts, foldText)
+	b.RecentFiles = lastDistinct(b.RecentFiles, maxRecentFiles, strings.TrimSpace) // case tells files apart
+	b.Decisions = lastDistinct(b.Decisions, maxDecisions, foldText)
+	if !b.Task.IsZero() {
+		b.Task.AcceptanceCriteria = lastDistinct(b.Task.AcceptanceCriteria, maxLabels, foldText)
+	}
+}
+
+// lastDistinct returns the last n items with distinct keys, each where it last occurs.
+func lastDistinct(items []string, n int, key func(string) string) []string {
+	kept, seen := []string{}, map[string]bool{}
+	for _, item := range slices.Backward(items) {
+		if len(kept) == n {
+			break
+		}
+		if k := key(item); !seen[k] {
+			seen[k], kept = true, append(kept, item)
+		}
+	}
+	slices.Reverse(kept)
+	return kept
+}
+
+// String gives the task as a prompt shows it.
+func (t Task) String() string {
+	text := t.Title
+	if t.ID != "" {
+		text = t.ID + ": " + text
+	}
+	if len(t.AcceptanceCriteria) > 0 {
+		text += "\nAcceptance criteria:\n- " + strings.Join(t.AcceptanceCriteria, "\n- ")
+	}
+	return text
+}
