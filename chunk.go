@@ -1,0 +1,225 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/memory/memory/internal/index"
+	"github.com/memory/memory/internal/split"
+	"github.com/memory/memory/internal/textfile"
+	"github.com/memory/memory/store"
+)
+
+const (
+	maxDocument        = 32 << 20 // bytes, as UTF-8
+	maxChunks          = 250_000  // of one document
+	defaultChunkTokens = 500
+	maxChunkTokens     = 32_000
+)
+
+// IngestOptions configures [View.Ingest]. Nil and the zero value both mean the defaults.
+type IngestOptions struct {
+	Level       Level // empty means the view's home
+	ChunkTokens int   // the size of the largest chunk, from 32 to 32,000; 0 means 500
+}
+
+// Ingested is the outcome of [View.Ingest].
+type Ingested struct {
+	Document
+	Added   int `json:"added"`   // chunks that the former version lacked
+	Removed int `json:"removed"` // chunks of the former version that are gone
+
+	// Warning says why some chunks have no vector yet, and are found by keywords only.
+	Warning error `json:"-"`
+}
+
+// Ingest stores a Markdown or plain text document of up to 32 MiB, in UTF-8 or
+// UTF-16, for [View.Passages] and [View.Recall] to find.
+//
+// The text is split by heading, then block, then sentence. Each chunk is a fact
+// of [KindChunk] whose Thread and Source are the name, whose Title is its
+// headings joined by " > ", and whose Category is one of goal, constraint,
+// acceptance-criteria, technical, list and description. Chunks never fade.
+//
+// If the owner has a document of that name, it is swapped for this one in a
+// single step. Chunks that did not change keep their ids and vectors.
+func (v *View) Ingest(ctx context.Context, name string, text io.Reader, opts *IngestOptions) (result Ingested, err error) {
+	defer wrap(&err, "ingest")
+	o := orZero(opts)
+	owner, err := v.writableOwner(o.Level)
+	if err := cmp.Or(err, checkKey("the document's name", name), o.check()); err != nil {
+		return Ingested{}, err
+	}
+	chunks, err := readChunks(ctx, text, cmp.Or(o.ChunkTokens, defaultChunkTokens))
+	if err != nil {
+		return Ingested{}, fmt.Errorf("%s: %w", name, err)
+	}
+	s := swap{v: v, owner: owner, name: name, chunks: chunks}
+	if _, err := v.m.write(ctx, s.apply); err != nil {
+		return Ingested{}, err
+	}
+	s.result.Warning = s.z.warning
+	return s.result, nil
+}
+
+func (o *IngestOptions) check() error {
+	if n := o.ChunkTokens; n != 0 && (n < split.MinTokens || n > maxChunkTokens) {
+		return invalid("the chunk size is %d tokens, not between %d and %d", n, split.MinTokens, maxChunkTokens)
+	}
+	return nil
+}
+
+func readChunks(ctx context.Context, r io.Reader, chunkTokens int) (chunks []split.Chunk, err error) {
+	if r == nil {
+		return nil, invalid("there is no text")
+	}
+	text, err := textfile.Read(r, maxDocument)
+	switch {
+	case errors.Is(err, textfile.ErrTooLarge):
+		return nil, invalid("the document is over the limit of %s", describeBytes(maxDocument))
+	case errors.Is(err, textfile.ErrNotText):
+		return nil, invalid("%v", err)
+	case err != nil:
+		return nil, err
+	}
+	for chunk := range split.Text(text, chunkTokens) {
+		if len(chunks) == maxChunks {
+			return nil, invalid("the document has over %d chunks", maxChunks)
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if !isBlank(chunk.Text) {
+			chunks = append(chunks, chunk)
+		}
+	}
+	if len(chunks) == 0 {
+		return nil, invalid("the document is blank")
+	}
+	return chunks, nil
+}
+
+// A swap puts chunks in the place of an owner's document. With none, it removes the document.
+type swap struct {
+	v      *View
+	owner  store.Owner
+	name   string
+	chunks []split.Chunk
+
+	z      vectorizer
+	result Ingested // of the last attempt
+}
+
+func (s *swap) apply(t *txn) error {
+	// Every swap that changes anything rewrites the thread's count, which it read
+	// before the chunks. So of two at once, one starts over.
+	var positions int
+	count, err := loadValue(t.ctx, t.m.store, s.owner, threadPrefix+s.name, &positions)
+	if err != nil {
+		return err
+	}
+	former, err := s.load(t)
+	if err != nil {
+		return err
+	}
+	s.result = Ingested{Document: Document{Name: s.name, Owner: ownerOf(s.owner)}}
+	current := s.place(t, former)
+	if err := cmp.Or(s.removeOthers(t, former, current), s.embed(t, current)); err != nil || len(t.written) == 0 {
+		return err
+	}
+	count.Data, err = json.Marshal(max(positions, len(current)))
+	t.values[ownerKey{s.owner, count.Key}] = &count
+	return err
+}
+
+// load returns the chunks that the document has now, in order.
+func (s *swap) load(t *txn) ([]*store.Record, error) {
+	var seqs []int64
+	_, err := t.m.viewOf(s.owner).read(t.ctx, index.Catalog, func(_ *moment, r *index.Reader) error {
+		for e := range r.Entries(index.Filter{Kinds: []string{string(KindChunk)}, Thread: s.name, Hidden: true}) {
+			seqs = append(seqs, e.Seq)
+		}
+		return nil
+	})
+	if err != nil || len(seqs) == 0 {
+		return nil, err
+	}
+	records, err := t.load(store.Lookup{Seqs: seqs})
+	records = slices.DeleteFunc(records, func(r *store.Record) bool { return !slices.Contains(r.Links, s.owner) })
+	slices.SortStableFunc(records, func(a, b *store.Record) int { return cmp.Compare(a.Position, b.Position) })
+	return records, err
+}
+
+// place returns a record for each chunk: a former one with the same headings and text, or a new one.
+func (s *swap) place(t *txn, former []*store.Record) []*store.Record {
+	type content struct{ title, text string }
+	reusable := map[content][]*store.Record{}
+	for _, r := range former {
+		if key := (content{r.Title, r.Text}); r.Replaced.IsZero() && !expired(r, t.now) {
+			reusable[key] = append(reusable[key], r)
+		}
+	}
+	current := make([]*store.Record, len(s.chunks))
+	for i, chunk := range s.chunks {
+		var r *store.Record
+		if key := (content{strings.Join(chunk.Headings, " > "), chunk.Text}); len(reusable[key]) > 0 {
+			r, reusable[key] = reusable[key][0], reusable[key][1:]
+		} else {
+			r = s.newRecord(t, chunk, key.title)
+			s.result.Added++
+		}
+		if at := [...]int64{int64(i + 1), int64(chunk.FirstLine), int64(chunk.LastLine)}; at != [...]int64{r.Position, r.FirstLine, r.LastLine} {
+			r.Position, r.FirstLine, r.LastLine, r.Updated = at[0], at[1], at[2], later(r.Updated, t.now)
+			t.put(r)
+		}
+		current[i] = r
+		s.result.count(r.Created)
+	}
+	return current
+}
+
+func (s *swap) newRecord(t *txn, chunk split.Chunk, title string) *store.Record {
+	return &store.Record{
+		ID: t.m.opts.NewID(), Links: []store.Owner{s.owner}, Kind: string(KindChunk),
+		Text: chunk.Text, Title: title, Category: string(chunk.Type), Thread: s.name, Source: s.name,
+		Author: cmp.Or(s.v.scope.User, s.v.scope.Agent), Agent: s.v.scope.Agent,
+		Time: t.now, Created: t.now, Accessed: t.now, Base: 1, BaseSince: t.now,
+	}
+}
+
+func (s *swap) removeOthers(t *txn, former, current []*store.Record) error {
+	kept := make(map[*store.Record]bool, len(current))
+	for _, r := range current {
+		kept[r] = true
+	}
+	for _, r := range former {
+		if kept[r] {
+			continue
+		}
+		if err := t.unlink(r, is(s.owner)); err != nil {
+			return err
+		}
+		s.result.Removed++
+	}
+	return nil
+}
+
+// embed gives vectors to the records that have none, former ones included.
+func (s *swap) embed(t *txn, records []*store.Record) error {
+	records = slices.DeleteFunc(slices.Clone(records), func(r *store.Record) bool { return r.Model != "" })
+	if err := s.z.fill(t, records...); err != nil {
+		return err
+	}
+	for _, r := range records {
+		if r.Model != "" {
+			t.put(r)
+		}
+	}
+	return nil
+}
