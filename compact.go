@@ -85,7 +85,11 @@ func (c *compactor) survey(ctx context.Context) (err error) {
 		case expired(r, c.at.now):
 			c.expired = append(c.expired, found)
 		case c.opts.Purge && c.at.longCold(r):
-			c.stale = append(c.stale, found)
+			spared, err := c.m.importedLately(ctx, c.at, r)
+			if !spared {
+				c.stale = append(c.stale, found)
+			}
+			return err
 		case r.Kind == string(KindFact) && r.Replaced.IsZero() && c.at.policy.tier(found.relevance) != Cold:
 			c.addActive(r, found)
 		}

@@ -166,13 +166,7 @@ func (t *txn) setVectors(r *store.Record, windows []embed.Vector) error {
 	if len(windows) == 0 {
 		return nil
 	}
-	r.Model, r.Dimensions = t.m.opts.Embedder.Model().Name, len(windows[0])
-	r.Vectors = make([]byte, 0, 4*r.Dimensions*len(windows))
-	for _, window := range windows {
-		for _, x := range window {
-			r.Vectors = binary.LittleEndian.AppendUint32(r.Vectors, math.Float32bits(x))
-		}
-	}
+	r.Model, r.Dimensions, r.Vectors = t.m.opts.Embedder.Model().Name, len(windows[0]), packVectors(windows)
 	if t.settings.Model != "" || t.values[ownerKey{wholeStore, settingsKey}] != nil {
 		return nil
 	}
@@ -181,6 +175,17 @@ func (t *txn) setVectors(r *store.Record, windows []embed.Vector) error {
 			s.Model, s.Dimensions = r.Model, r.Dimensions
 		}
 	})
+}
+
+// packVectors returns vectors as a record holds them.
+func packVectors(windows []embed.Vector) []byte {
+	packed := make([]byte, 0, 4*len(windows[0])*len(windows))
+	for _, window := range windows {
+		for _, x := range window {
+			packed = binary.LittleEndian.AppendUint32(packed, math.Float32bits(x))
+		}
+	}
+	return packed
 }
 
 // firstVector returns the vector of the start of r's text, or nil.

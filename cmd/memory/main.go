@@ -71,7 +71,11 @@ by keywords and by meaning. Each global flag has a variable: --db is MEMORY_DB.`
 	)
 	addGroup(root, "Documents and context")
 	addGroup(root, "Agents")
-	addGroup(root, "In and out")
+	addGroup(root, "In and out",
+		a.importCommand(),
+		a.exportCommand(),
+		a.backupCommand(),
+	)
 	addGroup(root, "Upkeep",
 		a.statsCommand(),
 		a.compactCommand(),

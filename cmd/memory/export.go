@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/memory/memory"
+)
+
+func (a *app) exportCommand() *cobra.Command {
+	var opts memory.ExportOptions
+	cmd := &cobra.Command{
+		Use:   "export [FILE]",
+		Short: "Write the whole store as JSON Lines or Markdown",
+		Long: `Export writes every owner's facts, history, documents, blocks and state, whatever
+the scope, to standard output or to a new file. "memory import" reads it back.`,
+		Example: `  memory export > memory.jsonl
+  memory export --vectors | memory import - --db postgres://localhost/memory`,
+		Args: takes(0, 1),
+		RunE: a.onStore(func(ctx context.Context, m *memory.Memory, args []string) error {
+			export := func(w io.Writer) error { return m.Export(ctx, w, &opts) }
+			if len(args) == 0 || args[0] == "-" {
+				return export(a.stdout)
+			}
+			return writeNewFile(args[0], export)
+		}),
+	}
+	cmd.Flags().BoolVar(&opts.Vectors, "vectors", false, "include the vectors, so that an import embeds nothing")
+	cmd.Flags().BoolVar(&opts.Markdown, "markdown", false, "write for people to read; it cannot be imported again")
+	return cmd
+}
+
+// writeNewFile replaces no file, and leaves none if it fails. Only its owner can read the result.
+func writeNewFile(path string, write func(io.Writer) error) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(write(f), f.Sync(), f.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
+}
+
+func (a *app) backupCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "backup FILE",
+		Short: "Copy the store to a new file, while it is in use",
+		Long: `Backup copies a SQLite store as it is at one instant. The copy is a store: name it
+with --db, or put it in the place of a lost one.`,
+		Args: takes(1, 1),
+		RunE: a.onStore(func(ctx context.Context, m *memory.Memory, args []string) error {
+			if err := m.Backup(ctx, args[0]); err != nil {
+				return err
+			}
+			path, err := filepath.Abs(args[0])
+			if err != nil {
+				return err
+			}
+			info, err := os.Stat(path)
+			if err != nil {
+				return err
+			}
+			result := struct {
+				Path  string `json:"path"`
+				Bytes int64  `json:"bytes"`
+			}{path, info.Size()}
+			return show(a, result, func(w io.Writer) { fmt.Fprintf(w, "Copied the store to %s.\n", path) })
+		}),
+	}
+}
