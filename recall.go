@@ -166,7 +166,9 @@ func (v *View) ask(ctx context.Context, at *moment, query string, o RecallOption
 		if err != nil {
 			return err
 		}
-		if n := r.Unembedded(); n > 0 && q.Vector != nil {
+		if warning != nil {
+			warning = fmt.Errorf("keywords only: %w", warning)
+		} else if n := r.Unembedded(); n > 0 && q.Vector != nil {
 			warning = fmt.Errorf("%d facts have no vector yet and are found by keywords only; re-embed the store", n)
 		}
 		fn(r, q)

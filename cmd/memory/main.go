@@ -80,6 +80,7 @@ by keywords and by meaning. Each global flag has a variable: --db is MEMORY_DB.`
 		a.statsCommand(),
 		a.compactCommand(),
 		a.doctorCommand(),
+		a.evalCommand(),
 		a.modelCommand(),
 		a.reembedCommand(),
 	)

@@ -29,6 +29,14 @@ func (a *app) embedder(s *settings.Settings) embed.Embedder {
 	return embed.New(&embed.Options{Model: name, Dir: dir, Offline: a.offline, Progress: a.downloadProgress()})
 }
 
+// reranker returns the local reranker if it is wanted, and else nil.
+func (a *app) reranker(wanted bool) memory.Reranker {
+	if !wanted {
+		return nil
+	}
+	return embed.NewReranker(&embed.Options{Offline: a.offline, Progress: a.downloadProgress()})
+}
+
 // isFolder tells a folder from a model's name, which also has a slash.
 func isFolder(name string) bool {
 	info, err := os.Stat(name)

@@ -23,28 +23,67 @@ func (a *app) recallCommand() *cobra.Command {
 	f.IntVar(&opts.Limit, "limit", 10, "the most hits to show, up to 1000")
 	f.Float64Var(&opts.MinScore, "min-score", 0, "the lowest score to show, up to 1; -1 shows even unlikely hits")
 	f.BoolVar(&opts.Peek, "peek", false, "do not count the best hits as used")
+	f.BoolVar(&opts.Explain, "explain", false, "show each signal's part in a hit's rank")
+	why := f.String("why", "", "instead, say why the fact with this `ID` is or is not returned")
+	rerank := f.Bool("rerank", false, "reorder the first 30 hits with a second model, which is slower")
 	filters := addFilterFlags(cmd)
 	cmd.RunE = a.inScope(func(ctx context.Context, v *memory.View, args []string) error {
 		query, err := a.text(args)
 		if err != nil {
 			return err
 		}
-		opts.Filter = filters.filter()
+		opts.Filter, opts.Reranker = filters.filter(), a.reranker(*rerank)
+		if f.Changed("why") {
+			return a.explain(ctx, filters.narrow(v), query, *why, &opts)
+		}
 		found, err := filters.narrow(v).Recall(ctx, query, &opts)
 		if err != nil {
 			return err
 		}
-		if found.Warning != nil {
-			a.warn(fmt.Errorf("keywords only: %w", found.Warning))
-		}
+		a.warn(found.Warning)
 		return show(a, found.Hits, func(w io.Writer) {
 			if len(found.Hits) == 0 {
 				a.notef("Nothing relevant is known.")
 			}
 			for _, hit := range found.Hits {
-				printFact(w, fmt.Sprintf("%.2f", hit.Score), hit.Fact)
+				printHit(w, hit)
 			}
 		})
 	})
 	return cmd
+}
+
+func (a *app) explain(ctx context.Context, v *memory.View, query, id string, opts *memory.RecallOptions) error {
+	x, err := v.Explain(ctx, query, id, opts)
+	if err != nil {
+		return err
+	}
+	a.warn(x.Warning)
+	return show(a, x, func(w io.Writer) {
+		fmt.Fprintln(w, describeVerdict(x))
+		printHit(w, x.Hit)
+	})
+}
+
+func describeVerdict(x memory.Explanation) string {
+	switch x.Verdict {
+	case memory.Filtered:
+		return "Not returned: it was replaced, or a filter leaves it out."
+	case memory.NotProposed:
+		return "Not returned: it is not among the closest facts, by keywords or by meaning."
+	case memory.Unrelated:
+		return "Not returned: too little ties it to the query. --min-score -1 shows such facts."
+	case memory.LowScore:
+		return "Not returned: it scores under --min-score."
+	case memory.Outranked:
+		return fmt.Sprintf("Not returned: it is number %d, and better hits fill --limit.", x.Rank)
+	}
+	return fmt.Sprintf("Returned as number %d.", x.Rank)
+}
+
+func printHit(w io.Writer, hit memory.Hit) {
+	printFact(w, fmt.Sprintf("%.2f", hit.Score), hit.Fact)
+	for _, s := range hit.Signals {
+		fmt.Fprintf(w, "     %+6.2f %4.0f%%  %s = %.2f\n", s.Points, 100*s.Share, s.Name, s.Value)
+	}
 }

@@ -64,24 +64,56 @@ func (p *parser) at(i int) string {
 func (p *parser) span(i int) (Period, int) {
 	first, n := p.single(i)
 	if n == 0 {
-		return Period{}, 0
+		return p.daySpan(i)
 	}
-	switch p.at(i + n) {
-	case "and", "to", "until", "through":
+	if joinsRange(p.at(i + n)) {
 		if last, m := p.single(i + n + 1); m > 0 {
 			return join(first, last), n + 1 + m
 		}
 	}
-	const century = 100
-	switch p.at(i - 1) {
-	case "since":
-		return Period{From: first.From, To: first.To.AddDate(century, 0, 0)}, n
-	case "after":
-		return Period{From: first.To, To: first.To.AddDate(century, 0, 0)}, n
-	case "before":
-		return Period{From: first.From.AddDate(-century, 0, 0), To: first.From}, n
+	return p.extend(first, i), n
+}
+
+func joinsRange(word string) bool {
+	return word == "and" || word == "to" || word == "until" || word == "through"
+}
+
+// daySpan reads "3 to 9 June".
+func (p *parser) daySpan(i int) (Period, int) {
+	if d := dayOf(p.at(i)); d > 0 && joinsRange(p.at(i+1)) {
+		if period, n := p.dayFirst(i + 2); n > 0 && d < period.From.Day() {
+			period.From = period.From.AddDate(0, 0, d-period.From.Day())
+			return period, n + 2
+		}
 	}
-	return first, n
+	return Period{}, 0
+}
+
+// extend applies a "since", "before" or "after" that precedes word i.
+func (p *parser) extend(period Period, i int) Period {
+	const century = 36525
+	days, bounded := century, true
+	switch _, isWeekday := weekdayOf(p.at(i - 2)); {
+	case p.at(i-2) == "day":
+		days = 1
+	case p.at(i-2) == "week" || p.at(i-2) == "weekend" || isWeekday:
+		days = 7
+	case p.at(i-2) == "month":
+		days = 31
+	default:
+		bounded = false
+	}
+	switch relation := p.at(i - 1); {
+	case relation == "before" && bounded: // the week before is mostly told of on the day itself
+		period.From = period.From.AddDate(0, 0, -days)
+	case relation == "before":
+		period = Period{From: period.From.AddDate(0, 0, -days), To: period.From}
+	case relation == "after":
+		period = Period{From: period.To, To: period.To.AddDate(0, 0, days)}
+	case relation == "since":
+		period = Period{From: period.From, To: period.To.AddDate(0, 0, century)}
+	}
+	return period
 }
 
 // join spans two periods. A first one without a year takes it from the last.
@@ -101,6 +133,7 @@ func join(first, last Period) Period {
 	case last.From.Before(first.From):
 		joined.From, joined.To = last.From, first.To
 	}
+	joined.Yearly = joined.Yearly && joined.To.Sub(joined.From) < 365*day
 	return joined
 }
 
@@ -149,6 +182,15 @@ func (p *parser) dayFirst(i int) (Period, int) {
 	if d == 0 || m == 0 || p.at(i+1) == "may" && !p.introduced(i) && yearOf(p.at(i+2)) == 0 {
 		return Period{}, 0
 	}
+	return p.day(i, n, m, d)
+}
+
+// day completes the n words at i, unless the month is too short for day d.
+func (p *parser) day(i, n int, m time.Month, d int) (Period, int) {
+	const leapYear = 2000
+	if time.Date(leapYear, m, d, 0, 0, 0, 0, time.UTC).Month() != m {
+		return Period{}, 0
+	}
 	return p.withYear(i, n, func(y int) Period { return daysFrom(y, m, d, 1, p.now.Location()) })
 }
 
@@ -159,7 +201,7 @@ func (p *parser) monthFirst(i int) (Period, int) {
 		return Period{}, 0
 	}
 	if d := dayOf(p.at(i + 1)); d > 0 {
-		return p.withYear(i, 2, func(y int) Period { return daysFrom(y, m, d, 1, p.now.Location()) })
+		return p.day(i, 2, m, d)
 	}
 	period, n := p.withYear(i, 1, func(y int) Period { return monthsFrom(y, m, 1, p.now.Location()) })
 	if period.Yearly && !p.introduced(i) {

@@ -8,8 +8,10 @@ import (
 	"github.com/memory/memory/internal/terms"
 )
 
-// nearDays is how soon after a day people mostly tell of it.
-const nearDays = 7
+const (
+	nearDays           = 7   // how soon after a day people mostly tell of it
+	decisiveIdentifier = 0.4 // the [Identifier] that makes an exact match
+)
 
 func (g *gatherer) describe() *Evidence {
 	e := &Evidence{Candidates: make([]Candidate, len(g.nodes)), query: *g.query, records: g.r.Len(), hasVectors: g.hasVectors}
@@ -79,14 +81,14 @@ func (g *gatherer) describeMatch(n *node, c *Candidate) {
 		if n.matches[k] == 0 {
 			missing = missing || keyword.role != compound
 		} else if keyword.role == identifier {
-			f[Identifier] = max(f[Identifier], g.lookup.rarity[k]*math.Sqrt(g.lookup.weights[k]))
+			f[Identifier] = max(f[Identifier], g.lookup.rarity[k]*math.Sqrt(g.lookup.weights[k]/g.lookup.seen))
 		}
 	}
 	if g.query.Relevance != nil {
 		f[Freshness] = g.query.Relevance(n.entry) - 1
 	}
 	c.Seq = n.entry.Seq
-	c.exact = n.coverage > 0 && !missing || f[Identifier] >= 0.4
+	c.exact = n.coverage > 0 && !missing || f[Identifier] >= decisiveIdentifier
 	c.support = n.similarity + keywordSupport*(f[AllKeywords]+f[WordParts]*f[WordParts]/2)
 }
 

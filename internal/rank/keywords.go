@@ -29,6 +29,7 @@ type lookup struct {
 	boosts  []float64 // for each term
 	weights []float64 // for each keyword; they add up to 1
 	rarity  []float64 // for each keyword, up to 1
+	seen    float64   // the weight of the keywords that some record has
 }
 
 func lookUp(r *index.Reader, s *index.Selection, q *question) *lookup {
@@ -52,11 +53,13 @@ func lookUp(r *index.Reader, s *index.Selection, q *question) *lookup {
 	for i, k := range q.keywords {
 		boost := k.boost(l.Records(i) > 0)
 		weight := boost * idf(l.Records(i))
-		l.boosts, l.weights, l.rarity = append(l.boosts, boost), append(l.weights, weight), append(l.rarity, idf(l.Records(i))/idf(1))
+		l.boosts, l.weights = append(l.boosts, boost), append(l.weights, weight)
+		l.rarity = append(l.rarity, idf(l.Records(i))/idf(1))
 		total += weight
 	}
 	for i := range l.weights {
 		l.weights[i] /= max(total, math.SmallestNonzeroFloat64)
+		l.seen += l.weights[i] * indicator(l.Records(i) > 0)
 	}
 	for _, i := range l.formOf {
 		l.boosts = append(l.boosts, formWeight*l.boosts[i])

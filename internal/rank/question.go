@@ -98,11 +98,14 @@ func (q *question) addField(field string, found []string, k keyword) {
 
 // roleOfWhole classifies the last term of a word, which stands for all of it.
 func roleOfWhole(word string, parts int) role {
-	const shortestCode = 3
+	const digits = "0123456789"
+	const shortestCode = 3 // a bare number needs a digit more
 	switch {
+	case len(word) <= shortestCode && strings.Trim(word, digits) == "":
+		return topicWord
 	case strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxASCII }):
 		return topicWord
-	case len(word) >= shortestCode && strings.ContainsAny(word, "0123456789"):
+	case len(word) >= shortestCode && strings.ContainsAny(word, digits):
 		return identifier
 	case parts == 1:
 		return topicWord

@@ -74,3 +74,26 @@ func BenchmarkAppend(b *testing.B) {
 		dst = terms.Append(dst[:0], text)
 	}
 }
+
+func TestTraitsOf(t *testing.T) {
+	const all = terms.Asks | terms.EndsAsking | terms.Addresses | terms.HasName | terms.HasNames | terms.HasNumber
+	for text, want := range map[string]terms.Traits{
+		"The build is green.":           0,
+		"Is it green? I'm not sure.":    terms.Asks,
+		"It is red. Did you look?":      terms.Asks | terms.EndsAsking,
+		"Thanks, Priya! Hi Omar.":       terms.Addresses,
+		"Omar, it works":                terms.Addresses,
+		"Omar moved to Lisbon.":         terms.HasName,
+		"We left Jenkins for Buildkite": terms.HasName | terms.HasNames,
+		"It failed three times":         terms.HasNumber,
+	} {
+		if got := terms.TraitsOf(text) & all; got != want {
+			t.Errorf("TraitsOf(%q) = %06b, want %06b", text, got, want)
+		}
+	}
+	for text, want := range map[string]bool{"It broke last Friday.": true, "It lasts 1 hour": true, "The last one broke": false} {
+		if got := terms.TraitsOf(text).References() != 0; got != want {
+			t.Errorf("%q speaks of a time = %v, want %v", text, got, want)
+		}
+	}
+}
