@@ -41,7 +41,9 @@ type passBuffers struct {
 
 // A workspace belongs to one task.
 type workspace struct {
-	precise                 bool
+	precise bool
+	before  func(l *linear, x grid, rows int) // set only while packing
+
 	hidden                  grid
 	input, remainder        kernel.Input
 	rotated, turned, scores []float32

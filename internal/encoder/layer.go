@@ -8,9 +8,7 @@ import (
 
 // advance takes a block of rows through one stage. A stage ends where attention
 // needs other blocks' rows: it finishes one layer and projects for the next.
-func (p *pass) advance(stage int, block span) error {
-	w := newWorkspace(p.precise)
-	defer w.release()
+func (p *pass) advance(w *workspace, stage int, block span) error {
 	states, rows := p.states.from(block.from), block.len()
 	if stage == 0 {
 		if err := p.embed(block); err != nil {
@@ -79,6 +77,9 @@ func (w *workspace) apply(dst grid, l *linear, x grid, rows int) {
 
 // mulAdd adds the layer's output for x, without its bias, to dst.
 func (w *workspace) mulAdd(dst grid, l *linear, x grid, rows int) {
+	if w.before != nil {
+		w.before(l, x, rows)
+	}
 	w.input.Reset(rows, x.width)
 	w.remainder.Reset(rows, x.width)
 	w.rotated = aligned(w.rotated, x.width)

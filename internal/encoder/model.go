@@ -19,7 +19,7 @@ import (
 )
 
 // Format changes whenever [Pack] would write something else.
-const Format = 1
+const Format = 2
 
 // ErrDamaged means that packed bytes are not what [Pack] wrote.
 var ErrDamaged = errors.New("the packed model is damaged")

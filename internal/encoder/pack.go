@@ -1,16 +1,15 @@
 package encoder
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"math"
-	"math/rand/v2"
 	"slices"
 
-	"github.com/memory/memory/internal/encoder/kernel"
 	"github.com/memory/memory/internal/weights"
 	"github.com/memory/memory/internal/wordpiece"
 )
@@ -27,7 +26,7 @@ func Pack(ctx context.Context, config Config, tensors map[string]weights.Tensor,
 	if err != nil {
 		return nil, fmt.Errorf("tokenizer.json: %w", err)
 	}
-	p := packer{tensors: tensors}
+	p := packer{tensors: tensors, waiting: map[*linear][]float32{}}
 	h, err := p.measure(config, vocabulary)
 	if err != nil {
 		return nil, err
@@ -40,13 +39,11 @@ func Pack(ctx context.Context, config Config, tensors map[string]weights.Tensor,
 	m, _ := layOut(h, packed)
 	copy(m.vocabulary, vocabulary)
 	p.embeddings(m)
-	input := m.embedded
-	for i := range m.layers {
-		if err := errors.Join(p.err, ctx.Err()); err != nil {
-			return nil, err
-		}
-		p.layer(m, i, input)
-		input = m.layers[i].output
+	if m.Tokenizer, err = wordpiece.Open(m.vocabulary); err != nil {
+		return nil, err
+	}
+	if err := p.layers(ctx, m); err != nil {
+		return nil, err
 	}
 	if h.Pooling == Logit {
 		p.dense(m.pooler, "pooler.dense")
@@ -66,6 +63,7 @@ func Pack(ctx context.Context, config Config, tensors map[string]weights.Tensor,
 // A packer keeps its first error, and reads zeros after it.
 type packer struct {
 	tensors map[string]weights.Tensor
+	waiting map[*linear][]float32
 	err     error
 }
 
@@ -169,55 +167,55 @@ func (p *packer) dense(d dense, name string) {
 	p.read(d.bias, name+".bias", 0, len(d.bias))
 }
 
-// stack reads linear layers of one input as one, into l's bias and the returned weights.
-func (p *packer) stack(l *linear, names ...string) []float32 {
+// stack reads linear layers of one input as one. Its weights wait for [packer.quantize].
+func (p *packer) stack(l *linear, names ...string) {
 	in, out := l.weights.In, l.weights.Out/len(names)
-	w := make([]float32, in*l.weights.Out)
+	p.waiting[l] = make([]float32, in*l.weights.Out)
 	for i, name := range names {
-		p.dense(dense{w[i*in*out:][:in*out], l.bias[i*out:][:out]}, name)
+		p.dense(dense{p.waiting[l][i*in*out:][:in*out], l.bias[i*out:][:out]}, name)
 	}
-	return w
 }
 
-func (p *packer) layer(m *Model, i int, input norm) {
-	l, name := &m.layers[i], fmt.Sprintf("encoder.layer.%d.", i)
-	p.norm(l.attended, name+"attention.output.LayerNorm")
-	p.norm(l.output, name+"output.LayerNorm")
+func (p *packer) layer(l *layer, name string) {
 	self := name + "attention.self."
-	l.project.quantize(p.stack(&l.project, self+"query", self+"key", self+"value"), input)
-	l.merge.quantize(p.stack(&l.merge, name+"attention.output.dense"), norm{})
-	l.up.quantize(p.stack(&l.up, name+"intermediate.dense"), l.attended)
-	l.down.quantize(p.stack(&l.down, name+"output.dense"), norm{})
+	p.stack(&l.project, self+"query", self+"key", self+"value")
+	p.stack(&l.merge, name+"attention.output.dense")
+	p.norm(l.attended, name+"attention.output.LayerNorm")
+	p.stack(&l.up, name+"intermediate.dense")
+	p.stack(&l.down, name+"output.dense")
+	p.norm(l.output, name+"output.LayerNorm")
 }
 
-// quantize stores w. Each input is scaled so that it and its weights are equally
-// far from the usual size, as far as source, the norm that feeds the layer, tells.
-// Random signs keep the rotation from gathering inputs that move together.
-func (l *linear) quantize(w []float32, source norm) {
-	in := l.weights.In
-	squares := make([]float64, in)
-	for row := range slices.Chunk(w, in) {
-		for k, v := range row {
-			squares[k] += float64(v) * float64(v)
+// layers reads the layers and runs the sample through them. Each linear layer
+// is quantised when the sample reaches it.
+func (p *packer) layers(ctx context.Context, m *Model) error {
+	run := &pass{Model: m}
+	for _, text := range sample {
+		t := m.Tokenizer
+		ids := t.Tokenize(text)
+		run.add(Sequence{IDs: slices.Concat([]int32{t.Start}, ids[:min(len(ids), int(m.MaxTokens)-2)], []int32{t.Separator})}, nil)
+	}
+	run.passBuffers = newPassBuffers(run.rows, m.width)
+	defer run.release()
+	for stage := range len(m.layers) + 1 {
+		if stage < len(m.layers) {
+			p.layer(&m.layers[stage], fmt.Sprintf("encoder.layer.%d.", stage))
+		}
+		if err := cmp.Or(p.err, ctx.Err()); err != nil {
+			return err
+		}
+		if err := run.advance(&workspace{before: p.quantize}, stage, span{0, run.rows}); err != nil {
+			return err
 		}
 	}
-	const floor = 1e-3 // keeps an unused input's gain finite
-	signs, inverse := rand.NewPCG(1, 1), make([]float32, in)
-	for k := range in {
-		size := 1.0
-		if source.gain != nil {
-			size = math.Hypot(float64(source.gain[k]), float64(source.shift[k]))
-		}
-		gain := math.Sqrt((math.Sqrt(squares[k]/float64(l.weights.Out)) + floor) / (size + floor))
-		if signs.Uint64()&1 != 0 {
-			gain = -gain
-		}
-		l.gain[k], inverse[k] = float32(gain), float32(1/gain/kernel.Rotation)
+	return nil
+}
+
+func (p *packer) quantize(l *linear, x grid, rows int) {
+	inputs := make([][]float32, rows)
+	for r := range inputs {
+		inputs[r] = x.row(r)
 	}
-	for output := range l.weights.Out {
-		row := w[output*in:][:in]
-		kernel.Rotate(row, row, inverse)
-		l.weights.Set(output, row)
-		l.remainder.Set(output, row)
-	}
+	l.quantize(p.waiting[l], inputs)
+	delete(p.waiting, l)
 }

@@ -65,8 +65,7 @@ func (m *Model) plan(sequences []Sequence, results [][]float32) []*pass {
 				p = &pass{Model: m, precise: short}
 				passes = append(passes, p)
 			}
-			p.members = append(p.members, member{s, span{p.rows, p.rows + len(s.IDs)}, &results[i]})
-			p.rows += len(s.IDs)
+			p.add(s, &results[i])
 		}
 	}
 	return passes
@@ -87,6 +86,11 @@ type member struct {
 	result *[]float32
 }
 
+func (p *pass) add(s Sequence, result *[]float32) {
+	p.members = append(p.members, member{s, span{p.rows, p.rows + len(s.IDs)}, result})
+	p.rows += len(s.IDs)
+}
+
 // A span is the rows from one up to another.
 type span struct{ from, to int }
 
@@ -105,7 +109,9 @@ func (p *pass) run(ctx context.Context, threads int) error {
 	blocks := kernel.RoundUp((p.rows+maxBlock-1)/maxBlock, threads)
 	size := max(minBlock, kernel.RoundUp((p.rows+blocks-1)/blocks, kernel.Tile))
 	err := runStages(ctx, threads, len(p.layers)+1, (p.rows+size-1)/size, func(stage, block int) error {
-		return p.advance(stage, span{block * size, min((block+1)*size, p.rows)})
+		w := newWorkspace(p.precise)
+		defer w.release()
+		return p.advance(w, stage, span{block * size, min((block+1)*size, p.rows)})
 	})
 	if err != nil {
 		return err

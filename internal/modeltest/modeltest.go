@@ -4,9 +4,11 @@ package modeltest
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/memory/memory/embed"
+	"github.com/memory/memory/internal/catalog"
 )
 
 // Embedder returns the default embedder, ready for use. See [Require] for what happens without it.
@@ -25,6 +27,32 @@ func Reranker(t testing.TB) *embed.Reranker {
 	_, err := r.Rerank(t.Context(), "", []string{""})
 	Require(t, err)
 	return r
+}
+
+// Folder returns a new folder that holds the default embedder's files.
+func Folder(t testing.TB) string {
+	t.Helper()
+	Embedder(t)
+	source, dir := catalog.NewSource(catalog.DefaultEmbedder, "", false), t.TempDir()
+	tokenizer, err := source.Text(t.Context(), catalog.TokenizerFile)
+	Require(t, err)
+	path, err := source.Weights(t.Context(), catalog.ONNXFile)
+	Require(t, err)
+	weights, err := os.ReadFile(path)
+	Require(t, err)
+	Require(t, os.WriteFile(filepath.Join(dir, catalog.TokenizerFile), tokenizer, 0o644))
+	Require(t, os.WriteFile(filepath.Join(dir, "model.onnx"), weights, 0o644))
+	return dir
+}
+
+// Cache returns a new folder for packed copies. Unlike t.TempDir it may stay
+// behind, since Windows cannot remove a file that is still mapped.
+func Cache(t testing.TB) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "memory-models-") //nolint:usetesting // see above
+	Require(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
 }
 
 // Require skips the test if err says that a model cannot be had, and fails it

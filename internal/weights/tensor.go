@@ -33,12 +33,8 @@ func newTensor(name string, shape []int, data []byte) (Tensor, error) {
 	return Tensor{Shape: shape, data: data}, nil
 }
 
-// Floats returns a copy of the values, row by row.
-func (t Tensor) Floats() []float32 {
-	values := make([]float32, len(t.data)/4)
-	t.CopyTo(values, 0)
-	return values
-}
+// Len returns the number of values.
+func (t Tensor) Len() int { return len(t.data) / 4 }
 
 // CopyTo fills dst with the values from the given index on, counting row by row.
 func (t Tensor) CopyTo(dst []float32, from int) {

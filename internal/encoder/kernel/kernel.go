@@ -11,6 +11,8 @@ const (
 	// Group is how many values of a row share one quantisation scale.
 	// Every row's width is a multiple of it.
 	Group = 128
+	// MaxCode is the code of the largest value in a group.
+	MaxCode = 127
 	// Tile is how many rows [Matrix.MulAdd] works on at a time.
 	Tile = 4
 	// Lanes is the width of the operands of [Combine] and [Softmax].
@@ -80,7 +82,7 @@ var constants = table{
 	tailEnd:  6,
 	round:    3 << 22,
 	minPower: -60,
-	maxCode:  127,
+	maxCode:  MaxCode,
 	minRange: 1e-12,
 	absMask:  1<<31 - 1,
 	signs:    [2]float32{1, -1},
