@@ -41,8 +41,13 @@ func (g *gatherer) describe() *Evidence {
 func (g *gatherer) measure(n *node) {
 	n.entry, n.traits = g.r.Entry(n.doc), g.r.Traits(n.doc)
 	n.length = float64(g.r.Length(n.doc)) / max(g.r.MeanLength(), 1)
+	n.complete = len(g.lookup.weights) > 0
 	for k, weight := range g.lookup.weights {
-		if count := g.lookup.Frequency(n.doc, k); count > 0 && !g.isGreeting(n, k) {
+		switch count := g.lookup.Frequency(n.doc, k); {
+		case count == 0:
+			// The parts of a compound, if they are keywords, come before it and stand for it.
+			n.complete = n.complete && g.question.keywords[k].role == compound && k > 0
+		case !g.isGreeting(n, k):
 			n.matches[k] = saturation(count, n.length)
 			n.keywords += weight * n.matches[k]
 			n.coverage += weight
@@ -76,11 +81,8 @@ func (g *gatherer) describeMatch(n *node, c *Candidate) {
 			f[WordParts], counted = f[WordParts]+g.lookup.weights[k], k
 		}
 	}
-	missing := false
 	for k, keyword := range g.question.keywords {
-		if n.matches[k] == 0 {
-			missing = missing || keyword.role != compound
-		} else if keyword.role == identifier {
+		if n.matches[k] > 0 && keyword.role == identifier {
 			f[Identifier] = max(f[Identifier], g.lookup.rarity[k]*math.Sqrt(g.lookup.weights[k]/g.lookup.seen))
 		}
 	}
@@ -88,7 +90,7 @@ func (g *gatherer) describeMatch(n *node, c *Candidate) {
 		f[Freshness] = g.query.Relevance(n.entry) - 1
 	}
 	c.Seq = n.entry.Seq
-	c.exact = n.coverage > 0 && !missing || f[Identifier] >= decisiveIdentifier
+	c.exact = n.complete || f[Identifier] >= decisiveIdentifier
 	c.support = n.similarity + keywordSupport*(f[AllKeywords]+f[WordParts]*f[WordParts]/2)
 }
 

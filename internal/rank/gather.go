@@ -46,6 +46,7 @@ type node struct {
 	matches        []float64 // the saturation of each keyword
 	keywords       float64   // their weighted sum
 	coverage       float64   // the weight of those that it has
+	complete       bool      // it has them all
 	similarity     float64   // 0 for unrelated texts, 1 for the same
 }
 
