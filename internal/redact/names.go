@@ -45,11 +45,14 @@ func sensitivityOf(name string) sensitivity {
 func namedValues(text string) (found []span) {
 	runs(text, isName, func(name span) int {
 		value, secret := valueOf(text, name)
-		if !secret || isPlaceholder(text[value.start:value.end]) {
-			return name.end
+		switch {
+		case secret && !isPlaceholder(text[value.start:value.end]):
+			found = append(found, value)
+			return value.end
+		case value.end-value.start > maxValue/2: // do not read most of it again for each name within it
+			return value.end - maxValue/4
 		}
-		found = append(found, value)
-		return value.end
+		return name.end
 	})
 	return found
 }

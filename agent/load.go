@@ -1,0 +1,102 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/memory/memory"
+)
+
+const (
+	actionsShown  = 3
+	patternsShown = 8
+)
+
+// Load returns what the agent should start with, within a budget: its open
+// flags, the most urgent first; its latest actions and commonest patterns; and
+// then [memory.View.Context] for the task, which may be empty. Spare budget
+// always goes to older facts, so an agent back from a long break still knows them.
+func (a *Agent) Load(ctx context.Context, task string, opts *memory.ContextOptions) (memory.Context, error) {
+	o := *cmp.Or(opts, &memory.ContextOptions{})
+	sources := []func(context.Context) (memory.Section, error){a.inboxSection}
+	if !o.QueryOnly {
+		sources = append(sources, a.historySection, a.patternSection)
+	}
+	var sections []memory.Section
+	for _, source := range sources {
+		section, err := source(ctx)
+		if err != nil {
+			return memory.Context{}, err
+		}
+		sections = append(sections, section)
+	}
+	o.First, o.Fill = append(sections, o.First...), true
+	return a.view.Context(ctx, task, &o)
+}
+
+func (a *Agent) inboxSection(ctx context.Context) (memory.Section, error) {
+	section := memory.Section{Title: "Open flags"}
+	inbox, err := a.openFlags(ctx, func(f Flag) bool { return f.isFor(a.name) })
+	for _, f := range inbox {
+		label := fmt.Sprintf("%s, %s priority, flag %s", cmp.Or(f.From, "main"), f.Priority, f.ID)
+		section.Entries = append(section.Entries, memory.Entry{Label: label, Text: f.text()})
+	}
+	return section, err
+}
+
+func (f Flag) text() string { return strings.TrimSpace(f.Message + "\n" + f.Context) }
+
+func (a *Agent) historySection(ctx context.Context) (memory.Section, error) {
+	section := memory.Section{Title: "Latest actions"}
+	steps, err := a.steps(ctx)
+	for _, step := range slices.Backward(steps[max(0, len(steps)-actionsShown):]) {
+		label := cmp.Or(a.name, "main") + ", " + step.Time.Format(time.DateOnly)
+		if actionOf(step).failed() {
+			label += ", failed"
+		}
+		section.Entries = append(section.Entries, memory.Entry{Label: label, Text: step.Text, Fact: &step})
+	}
+	return section, err
+}
+
+func (act Action) failed() bool { return act.Success != nil && !*act.Success }
+
+func (a *Agent) patternSection(ctx context.Context) (memory.Section, error) {
+	section := memory.Section{Title: "Commonest patterns"}
+	patterns, err := a.commonestPatterns(ctx)
+	for _, p := range patterns {
+		label := fmt.Sprintf("%s, met %d times", cmp.Or(a.name, "main"), p.count)
+		section.Entries = append(section.Entries, memory.Entry{Label: label, Text: p.Text, Fact: &p.Fact})
+	}
+	return section, err
+}
+
+type countedPattern struct {
+	memory.Fact
+	count int
+}
+
+// commonestPatterns returns some of those that were met more than once, the commonest first.
+func (a *Agent) commonestPatterns(ctx context.Context) (patterns []countedPattern, err error) {
+	counts, err := readState[patternCounts](ctx, a.view, a.key("patterns"))
+	ids := slices.SortedFunc(maps.Keys(counts), func(x, y string) int { return cmp.Or(counts[y]-counts[x], cmp.Compare(x, y)) })
+	for _, id := range ids {
+		f, err := a.view.Get(ctx, id)
+		if err != nil && !errors.Is(err, memory.ErrNotFound) {
+			return nil, err
+		}
+		if err == nil && f.Replaced.IsZero() {
+			patterns = append(patterns, countedPattern{f, counts[id]})
+		}
+		if len(patterns) == patternsShown {
+			break
+		}
+	}
+	return patterns, err
+}

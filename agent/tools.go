@@ -1,0 +1,196 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/memory/memory"
+)
+
+// Tools returns the tools that work on the agent's view, which no argument can
+// widen: searchMemory, getContext, getMemory, listMemories, saveMemory,
+// updateMemory, pinMemory, forgetMemory, setTask, raiseFlag and resolveFlag.
+//
+// Those that would need a level that is read-only are left out. If the scope
+// names a user, the tools change only that user's memory.
+func (a *Agent) Tools() []Tool {
+	view := a.view
+	if view.Scope().User != "" {
+		view = view.ReadOnly(memory.Agent, memory.Team, memory.Project)
+	}
+	box := toolbox{New(view, &a.opts)}
+	tools := box.readingTools()
+	if len(view.Writable()) > 0 {
+		tools = append(tools, box.writingTools()...)
+	}
+	if len(view.At("").Writable()) > 0 {
+		tools = append(tools, newTool(Tool{
+			Name: "setTask", Destructive: true,
+			Description: "Set the current task, which leads every later context until it is changed. An empty title clears it.",
+		}, box.setTask))
+	}
+	if board := box.board(); board != nil && len(board.Writable()) > 0 {
+		tools = append(tools, box.flagTools()...)
+	}
+	return tools
+}
+
+// A toolbox holds the bodies of the tools.
+type toolbox struct{ *Agent }
+
+func (b toolbox) writingTools() []Tool {
+	save := newTool(Tool{
+		Name: "saveMemory",
+		Description: "Save something that will matter in later sessions: a decision and its reason, a convention, a preference or a pitfall. " +
+			"Write one statement that makes sense alone. Saving it again is harmless. " +
+			"The answer may list similar memories: if the new one makes one of them untrue, forget that one.",
+	}, b.save)
+	save.InputSchema = shapeOf[saveInput]().withLevels(b.view.Writable())
+	return []Tool{
+		save,
+		newTool(Tool{
+			Name: "updateMemory", Destructive: true,
+			Description: "Change a memory's text. Correct a mistake in place, or set replace when the facts have changed, to keep the old text as history.",
+		}, b.update),
+		newTool(Tool{Name: "pinMemory", Description: "Pin a memory, so that it never fades and is in every context, or unpin it."}, b.pin),
+		newTool(Tool{Name: "forgetMemory", Destructive: true, Description: "Delete a memory that is wrong or unwanted. This cannot be undone."}, b.forget),
+	}
+}
+
+type saveInput struct {
+	Content  string       `json:"content" jsonschema:"the statement, up to 1 MiB"`
+	Level    memory.Level `json:"level,omitempty" jsonschema:"who will see it; the narrowest by default"`
+	Category string       `json:"category,omitempty" jsonschema:"such as decision, convention, pattern, architecture or warning; temporary expires"`
+}
+
+type saveOutput struct {
+	Saved     bool     `json:"saved"`
+	MemoryID  string   `json:"memoryId"`
+	Duplicate bool     `json:"duplicate,omitempty"`
+	Masked    bool     `json:"masked,omitempty" jsonschema:"a credential in it was left out"`
+	Similar   []preview `json:"similar,omitempty"`
+	Note      string   `json:"note,omitempty"`
+}
+
+func outputOf(saved memory.Saved, masked bool) saveOutput {
+	out := saveOutput{Saved: true, MemoryID: saved.ID, Duplicate: saved.Duplicate, Masked: masked, Note: noteOf(saved.Warning)}
+	for _, near := range saved.Near {
+		out.Similar = append(out.Similar, previewOf(near.Fact, shortExcerpt))
+	}
+	return out
+}
+
+func (b toolbox) save(ctx context.Context, in saveInput) (saveOutput, error) {
+	text, opts := b.mask(in.Content), memory.RememberOptions{Level: in.Level, Category: b.mask(in.Category)}
+	if len(b.view.At("").Writable()) == 0 {
+		opts.Level = cmp.Or(opts.Level, b.view.Writable()[0])
+	}
+	saved, err := b.view.Remember(ctx, text, &opts)
+	return outputOf(saved, text != in.Content), err
+}
+
+type updateInput struct {
+	ID      string `json:"id"`
+	Content string `json:"content" jsonschema:"the whole new text"`
+	Replace bool   `json:"replace,omitempty" jsonschema:"keep the old text as history; the memory gets a new id"`
+}
+
+func (b toolbox) update(ctx context.Context, in updateInput) (_ saveOutput, err error) {
+	var saved memory.Saved
+	text := b.mask(in.Content)
+	if in.Replace && in.ID != "" {
+		saved, err = b.view.Remember(ctx, text, &memory.RememberOptions{Replaces: in.ID})
+	} else {
+		saved, err = b.view.Update(ctx, in.ID, memory.Edit{Text: &text})
+	}
+	return outputOf(saved, text != in.Content), err
+}
+
+type pinInput struct {
+	ID    string `json:"id"`
+	Unpin bool   `json:"unpin,omitempty"`
+}
+
+type pinOutput struct {
+	Pinned bool `json:"pinned"`
+}
+
+func (b toolbox) pin(ctx context.Context, in pinInput) (pinOutput, error) {
+	saved, err := b.view.Update(ctx, in.ID, memory.Edit{Pinned: new(!in.Unpin)})
+	return pinOutput{saved.Pinned}, err
+}
+
+type idInput struct {
+	ID string `json:"id"`
+}
+
+type forgetOutput struct {
+	Forgotten bool `json:"forgotten"`
+}
+
+func (b toolbox) forget(ctx context.Context, in idInput) (forgetOutput, error) {
+	return forgetOutput{true}, b.view.Forget(ctx, in.ID)
+}
+
+type taskInput struct {
+	Title              string   `json:"title"`
+	ID                 string   `json:"id,omitempty" jsonschema:"such as a ticket's number"`
+	AcceptanceCriteria []string `json:"acceptanceCriteria,omitempty"`
+}
+
+type taskOutput struct {
+	HasTask bool `json:"hasTask"`
+}
+
+func (b toolbox) setTask(ctx context.Context, in taskInput) (taskOutput, error) {
+	task := memory.Task{ID: b.mask(in.ID), Title: b.mask(in.Title), AcceptanceCriteria: b.maskAll(in.AcceptanceCriteria)}
+	_, err := b.view.UpdateBlocks(ctx, func(blocks *memory.Blocks) { blocks.Task = task })
+	return taskOutput{!task.IsZero()}, err
+}
+
+func (a *Agent) maskAll(texts []string) []string {
+	masked := slices.Clone(texts)
+	for i, text := range texts {
+		masked[i] = a.mask(text)
+	}
+	return masked
+}
+
+func (b toolbox) flagTools() []Tool {
+	return []Tool{
+		newTool(Tool{
+			Name:        "raiseFlag",
+			Description: "Leave word for another agent. It leads that agent's context until it is resolved.",
+		}, b.raiseFlag),
+		newTool(Tool{
+			Name: "resolveFlag", Destructive: true,
+			Description: "Close a flag that has been dealt with. Open flags and their ids are at the top of the context.",
+		}, b.resolveFlag),
+	}
+}
+
+type flagInput struct {
+	Target   string   `json:"target" jsonschema:"an agent's name; main for the main conversation; all for every agent"`
+	Message  string   `json:"message" jsonschema:"what it should know or do, up to 8 KiB"`
+	Priority Priority `json:"priority,omitempty" jsonschema:"medium by default"`
+	Context  string   `json:"context,omitempty" jsonschema:"details, such as a file and line"`
+}
+
+type flagOutput struct {
+	FlagID string `json:"flagId"`
+}
+
+func (b toolbox) raiseFlag(ctx context.Context, in flagInput) (flagOutput, error) {
+	f, err := b.Raise(ctx, Flag{Target: in.Target, Priority: in.Priority, Message: in.Message, Context: in.Context})
+	return flagOutput{f.ID}, err
+}
+
+type resolveOutput struct {
+	Resolved bool `json:"resolved"`
+}
+
+func (b toolbox) resolveFlag(ctx context.Context, in idInput) (resolveOutput, error) {
+	_, err := b.Resolve(ctx, in.ID)
+	return resolveOutput{true}, err
+}
