@@ -1,0 +1,147 @@
+package capture
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// maxLabel is the length in bytes of the longest marker, with its target and priority.
+const maxLabel = 120
+
+// cutLabel splits "**Label (more):** text" at its colon, whatever the emphasis or leading symbol.
+func cutLabel(line string) (label []string, text string, ok bool) {
+	colon := strings.IndexByte(line[:min(len(line), maxLabel)], ':')
+	if colon < 0 || strings.HasPrefix(line, "`") || strings.HasPrefix(line, `"`) {
+		return nil, "", false
+	}
+	lead, text := line[:colon], line[colon+1:]
+	if text != "" && !strings.ContainsAny(text[:1], " \t*_") && !unicode.IsLetter(rune(text[0])) {
+		return nil, "", false
+	}
+	for _, emphasis := range []string{"**", "__", "*", "_"} {
+		if strings.Count(lead, emphasis)%2 == 1 && strings.HasPrefix(strings.TrimLeftFunc(lead, isOrnament), emphasis) {
+			if rest, closed := strings.CutPrefix(text, emphasis); closed {
+				text = rest
+			} else {
+				text = strings.Replace(text, emphasis, "", 1)
+			}
+			break
+		}
+	}
+	for _, word := range strings.FieldsFunc(lead, func(r rune) bool { return !isNamePart(r) }) {
+		if word = strings.Trim(word, "_-"); word != "" {
+			label = append(label, word)
+		}
+	}
+	return label, strings.TrimSpace(text), len(label) > 0
+}
+
+func isOrnament(r rune) bool { return r > unicode.MaxASCII && !unicode.IsLetter(r) || r == ' ' }
+
+func isNamePart(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' || r == '_'
+}
+
+func readRationale(line string) (string, bool) {
+	label, text, ok := cutLabel(line)
+	return text, ok && len(label) == 1 && slices.Contains([]string{"rationale", "reason", "why"}, strings.ToLower(label[0]))
+}
+
+// readMarker reads a line such as "Decision: ..." or "FLAG (high) for security: ...".
+func readMarker(line string) (Statement, bool) {
+	label, text, ok := cutLabel(line)
+	if !ok {
+		return Statement{}, false
+	}
+	s := Statement{Text: withoutEmphasis(text), Score: 1, Marked: true}
+	switch strings.ToLower(label[0]) {
+	case "decision":
+		s.Sort = Decision
+	case "convention":
+		s.Sort = Convention
+	case "pattern":
+		s.Sort = Pattern
+	case "warning":
+		s.Sort = Warning
+	case "flag", "attention":
+		s.Sort = Flag
+	default:
+		return Statement{}, false
+	}
+	if s.Sort != Flag && s.Sort != Warning {
+		return s, len(label) == 1 || len(label) == 2 && strings.Trim(label[1], "0123456789") == ""
+	}
+	return s.labelled(label[1:], line)
+}
+
+// labelled applies the words between a flag's marker and its colon.
+func (s Statement) labelled(words []string, line string) (Statement, bool) {
+	introduced := false
+	for _, word := range words {
+		switch lower := strings.ToLower(word); {
+		case isPriority(lower):
+			s.Priority = lower
+		case lower == "for" || lower == "to":
+			introduced = true
+		case lower == "priority" || lower == "the" || lower == "agent":
+		case s.Target == "" && (introduced || namedIn(line, word)):
+			s.Target = word
+		default:
+			return Statement{}, false
+		}
+	}
+	return s.addressed(), true
+}
+
+func namedIn(line, name string) bool {
+	lead, _, _ := strings.Cut(line, name)
+	lead = strings.TrimSpace(lead)
+	return isAgentName(name) || strings.HasPrefix(strings.TrimLeft(lead, "*_ "), "ATTENTION") ||
+		slices.ContainsFunc([]string{"@", "(", "[", ",", "->", "→"}, func(sign string) bool { return strings.HasSuffix(lead, sign) })
+}
+
+func isPriority(word string) bool {
+	return slices.Contains([]string{"low", "medium", "high", "critical"}, word)
+}
+
+func isAgentName(word string) bool {
+	return !strings.EqualFold(word, "user-agent") && (strings.HasSuffix(word, "-agent") || strings.HasSuffix(word, "_agent"))
+}
+
+// addressed takes a flag's priority and target from the start of its text, as in "[high] @security ...".
+// A warning with a target is a flag.
+func (s Statement) addressed() Statement {
+	if s.Sort != Flag && s.Sort != Warning {
+		return s
+	}
+	for range 2 {
+		first, rest, _ := strings.Cut(s.Text, " ")
+		word := strings.TrimFunc(first, func(r rune) bool { return !isNamePart(r) })
+		rest = strings.TrimLeft(rest, " -–—:")
+		switch {
+		case rest == "" || strings.ContainsFunc(word, func(r rune) bool { return !isNamePart(r) }):
+		case s.Priority == "" && isPriority(strings.ToLower(word)) && word != first:
+			s.Priority, s.Text = strings.ToLower(word), rest
+		case s.Target == "" && strings.HasPrefix(first, "@"):
+			s.Target, s.Text = word, rest
+		case s.Target == "" && isAgentName(word):
+			s.Target = word
+		}
+	}
+	if s.Target != "" {
+		s.Sort = Flag
+	}
+	return s
+}
+
+// ifSaid returns nothing for a marker that is followed by no real statement.
+func (s Statement) ifSaid() []Statement {
+	said := strings.ToLower(strings.TrimFunc(s.Text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }))
+	empty := slices.Contains([]string{"", "none", "n/a", "na", "tbd", "todo", "nothing", "pending", "none yet", "none found", "no"}, said)
+	template := strings.HasPrefix(s.Text, "<") && strings.HasSuffix(s.Text, ">")
+	if empty || template || s.Sort != Flag && strings.HasSuffix(s.Text, "?") {
+		return nil
+	}
+	return []Statement{s}
+}

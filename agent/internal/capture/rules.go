@@ -1,0 +1,250 @@
+package capture
+
+import (
+	"strings"
+	"sync"
+)
+
+// A cue is a way of putting things that marks a sort of statement.
+type cue struct {
+	sort    Sort
+	score   float64
+	phrases phrases
+}
+
+type ruleSet struct {
+	cues            []cue
+	reasons, scopes phrases // each adds to a cue's score
+	vetoes          phrases // never worth keeping, whatever else it says
+	passing         phrases // about one moment, which only a decision outlives
+	present         phrases // says how things are
+	reports         phrases // says what was done
+
+	titles          []cue
+	tentativeTitles phrases
+}
+
+var rules = sync.OnceValue(func() *ruleSet {
+	lists := strings.NewReplacer(wordLists[:]...)
+	read := func(source string) phrases { return compile(source, lists) }
+	return &ruleSet{
+		cues: []cue{
+			{Decision, 0.8, read(decisions)}, {Decision, 0.6, read(weakDecisions)},
+			{Pattern, 0.8, read(patterns)},
+			{Convention, 0.8, read(conventions)}, {Convention, 0.6, read(weakConventions)},
+			{Architecture, 0.75, read(architecture)}, {Architecture, 0.6, read(weakArchitecture)},
+		},
+		reasons: read(reasons), scopes: read(scopes), vetoes: read(vetoes), passing: read(passing), present: read(present), reports: read(reports),
+		titles: []cue{
+			{sort: Decision, phrases: read("decisions|choices")},
+			{sort: Convention, phrases: read("conventions|guidelines|standards\n coding|house|project rules|style")},
+			{sort: Pattern, phrases: read("patterns")},
+			{sort: Architecture, phrases: read("^ architecture|design")},
+		},
+		tentativeTitles: read(tentativeTitles),
+	}
+})
+
+// The sources below are in the language of [phrase].
+
+var wordLists = [...]string{
+	"@who", "i|we|team",
+	"@place", "codebase|project|repo|repository|monorepo|team|app|application|system|backend|frontend|platform",
+	"@be", "is|are",
+	"@done", "-ed|built|kept|written|done|run|sent|made|held|split|set|read|thrown|driven|hidden|put",
+	"@did", "-ed|ran|wrote|rewrote|built|made|found|took|went|left|kept|put|split|got|saw|did|broke",
+	"@does", "use|uses|follow|follows|go|goes|live|lives|return|returns|take|takes|extend|extends|implement|implements|carry|carries|" +
+		"require|requires|need|needs|get|gets|include|includes|start|starts|end|ends|belong|belongs|inherit|inherits|accept|accepts|run|runs",
+	"@do", "use|prefer|avoid|keep|put|name|wrap|store|write|run|import|call|return|place|pass|validate|commit|edit|add|follow|prefix|log",
+	"@style", "snake_case|camelcase|pascalcase|kebab-case|screaming_snake_case|upper_snake_case|lowercase|utc|iso-8601|cents",
+	"@design", "repository|factory|observer|strategy|adapter|builder|decorator|singleton|facade|outbox|saga|command|visitor|options|" +
+		"breaker|mediator|middleware|provider|proxy|state|mvc|mvvm|cqrs|specification|presenter|object|work",
+}
+
+const decisions = `
+	@who have|has? #any? decided|agreed|opted|settled|standardized|standardised to|on|for|against|not|that|upon
+	^ decided|opted|settled|agreed|standardized|standardised to|on|for|against|not
+	@who have|has? chose|chosen|adopted|ruled
+	^ chose|adopted
+	picked|selected|chose|chosen|rejected .. over|because|since
+	went|going|go|sticking|stick|staying|stuck with .. over|because|since|instead|rather|for|as
+	@who went|stuck with
+	we are going|sticking|staying|standardizing|standardising with|on
+	we will use|keep|stay|store|standardize|standardise|stick
+	was|were|been chosen|selected|adopted|picked|rejected|ruled
+	decision|choice is|was to|that
+	in favor|favour of
+	@who deliberately|intentionally|purposely
+`
+
+const weakDecisions = `
+	^ @who? have? switched|migrated|moved .. to
+	^ @who? have? used|kept|replaced|using .. instead|rather
+	^ @who? have? kept|replaced|dropped .. because|since
+	@be deliberately|intentionally
+	on purpose
+	by design
+`
+
+const patterns = `
+	use|uses|follow|follows|implement|implements|apply|applies|through|via|with|using .. @design pattern
+	@design pattern @be used|applied|followed
+	^ the #any? pattern .. is to|that
+	follow|follows the|a|an .. pattern|structure|layout :|;|of|where|with
+	use|uses|via|through dependency|constructor injection
+	@be|use|uses|follow|follows table-driven|arrange-act-assert
+`
+
+const conventions = `
+	^ always|never #any
+	^ only @do
+	^ do not ever? @do|use|modify|mock|push|hardcode|rely|introduce|throw|touch
+	^ prefer|favor|favour .. over|to|for|instead
+	^ avoid .. in|because|since|;
+	^ use .. instead|rather|not|never|for
+	we always|never|only|prefer|avoid|require
+	we use|name|keep|put|store|write|pin|treat|follow|wrap|deploy|squash|version
+	we do not use|allow|commit|mock|support|store
+	must|shall always|never|not|be|go|use|have|include|pass|call|run|return|stay|live|implement|carry|start|end|only
+	should always|never
+	@be always|never @done
+	by convention
+	convention|rule|policy|standard|practice .. is|: to|that|#name|@style
+	^ as a rule
+	^ going forward
+	from now on
+	^ all|every|each .. @does
+	^ all|every|each .. @be @done with|in|as|by|through|via|under|at|using|before|against
+	@be named|prefixed|suffixed|colocated|co-located
+	@be|use|uses|in|as|@done @style
+	@be banned|forbidden|disallowed|prohibited|mandatory
+	@be not allowed|permitted
+	@place|we follows|enforces|requires|prefers|mandates|forbids
+	this|the|our @place uses|keeps|pins|targets
+`
+
+const weakConventions = `
+	^ use|prefer|avoid|keep|put|name|wrap|store|place|prefix #any
+	-s go|live|belong|sit in|under|next|beside|alongside
+	-s use|follow|take|return
+	never|always -s
+	must
+`
+
+const architecture = `
+	@be the? single|only|sole? source of truth
+	@be built|based|layered|structured|organized|organised|sharded|partitioned on|as|into|around|by|with
+	@be split|divided into|across|by
+	communicate|communicates|talk|talks .. via|over|through
+	go|goes|flow|flows|routed|pass|passes through the|a|an|#name
+	@be stored|persisted|cached|kept|served|deployed|hosted|managed|handled|published|generated|injected|enforced in|on|from|by|as|to|via|with|through|at the|a|an? #name
+	^ -s #any? @be stored|persisted|cached|kept|served|deployed|hosted|managed|published|generated|injected|enforced in|on|from|by|as|to|via|with|through|at
+	@be responsible for
+	@be a|an #any? #any? monolith|monorepo|microservice|wrapper
+	@be stateless|event-driven|append-only|idempotent|immutable|multi-tenant|event-sourced
+	hexagonal|layered|clean|event-driven|microservices|plugin architecture
+	^ the architecture is|has|follows|uses|separates
+	service|layer|module|package|gateway|worker owns|exposes|publishes|consumes|depends
+	sits|runs behind|between
+`
+
+const weakArchitecture = `
+	^ .. uses|use #any? #name
+	lives|live in|under #name|the
+	runs|run on|as|in
+`
+
+const reasons = `
+	because|since|so
+	to avoid|keep|prevent|allow|ensure|reduce|stay
+	instead of
+	rather than
+	, not|never
+	which keeps|lets|avoids|means|allows
+`
+
+const scopes = `
+	all|every|always|never|everywhere|throughout|across|only|consistently|whenever
+	in this|our @place
+	^ -s #any? #any? #name
+	for|in|under|via|through|with #name
+`
+
+const vetoes = `
+	^ ok|okay|great|perfect|good|sure|thanks|thank|sorry|hmm|wait|actually|alright|done|yes|please|oops|excellent|hope
+	^ now|next|first|then|finally|let|looking|checking|running|reading|searching|trying|starting|continuing|waiting|here|below|see
+	^ if|unless|once|maybe|perhaps|alternatively|ideally|consider|try|option|todo|assuming|either|whether|what|why|how|which
+	^ it|they|that|these|those|both|there|its|their|otherwise|also|and|but|same|such
+	^ this is|was|will|would|means|keeps|makes|way|follows|ensures|avoids|should|must|uses|allows|lets|gives|matches|approach|change|fix|one|pattern|also
+	^ error|fatal|panic|info|debug|warn|traceback|exception|typeerror|fail|npm|usage
+	i will|am|need|should|can|could|would|want|think|believe|suspect|guess|recommend|suggest|propose|see|hope|assume|wonder|must|apologize
+	let me|us
+	^ always|never happy|glad|mind|hesitate
+	^ do not hesitate|worry|forget
+	^ keep in mind
+	you|your|yourself
+	might|could|would|maybe|perhaps|probably|possibly|likely|seems|seem|apparently|unclear|unsure|hypothetically
+	appears|appear to|that
+	may be|want|need|have
+	not yet|sure
+	not|never be? decided|chosen|settled|agreed
+	to be decided|determined|confirmed
+	for now
+	for the moment|time
+	for this|the run|session|demo|experiment|repro|reproduction
+	temporarily|temporary|meanwhile|tbd
+	worth -ing
+	in general|theory
+	generally|typically|usually|commonly|often|many|popular
+	best|common|good practice|choice|option|approach
+	one option|approach|way|possibility
+	above|below|aforementioned
+	as requested|expected|follows
+	chose|decided|opted|agreed to? not? start|look|check|read|begin|rerun|re-run|investigate|skip|wait|stop|retry|leave|ask|try|take|proceed|review|search|grep|debug
+	with|over|chose|use|for|picked|on option|approach #number|a|b|c
+	the former|latter
+	the first|second|third|other|simpler option|approach|one
+`
+
+const passing = `
+	test|tests|check|checks|suite|build|lint|specs|everything|ci|#number now|still|all|@be? pass|passes|passed|passing|green|fail|fails|failed|failing|succeeded|succeeds
+	^ all|every|each #number|two|three|four|five|six|of|remaining|affected|other|existing
+	was|were|had|been
+	^ @who? have? just|also? @did
+	currently|still|today|yesterday|yet|again|previously|anymore|far|already
+	right now
+	used to be
+	at the moment
+	line|lines #number
+	this pr|commit|diff|patch|branch|run|task|function|file|test|method|call|loop|line|case|variable|query
+	bug|bugs|typo|crashes|broken|flaky|failing|incorrectly|wrongly|wrong|missing|unused|culprit|regression|leaks|hangs|explains|stale|outdated
+	the|this|a|root|real|only cause|problem|issue|failure
+	the|this crash|fix|pr|diff|patch|warning
+	old|older|newer|previous|earlier|latest commit|version|code|run|implementation|#name
+	@be never used|called|read|closed|released|awaited|reached|set|initialized|checked|assigned|cleared|invoked|executed|updated
+	always returns|fails|evaluates|true|false|nil|null|empty
+	look|looks|works|work good|fine|correct|correctly|right|clean
+	@be now? complete|completed|done|ready|finished|fine|correct|clean|good|unchanged|running|up|fixed|resolved|addressed
+	no changes|errors|issues|problems|failures|warnings|conflicts|further
+	successfully
+	^ the|my? changes|change|fix|output|result|results|error|plan|summary|next|rest|remaining|user|diff
+	needs|need to
+	should now|work|fix|resolve|pass|take
+	will
+	i|my|me
+`
+
+const present = `
+	@be|has|have|@does
+	^ the|#name #any? #any? -s #any
+`
+
+const reports = `
+	^ @who? have? just|also|now|successfully? @did #any
+`
+
+const tentativeTitles = `
+	next|remaining|open|pending|future|possible|potential|proposed|suggested|rejected|considered|unresolved|needed
+	todo|todos|options|alternatives|suggestions|recommendations|ideas|questions|plan|follow-ups|issues|problems|bugs|errors
+	example|examples|anti-patterns|violations|pros|cons|could|might|would|said|says|wrote|output|steps
+`
