@@ -30,6 +30,7 @@ type Model struct {
 // Purpose tells models that treat questions and answers differently which one a text is.
 type Purpose int
 
+// The purposes.
 const (
 	Passage Purpose = iota // text to store
 	Query                  // text to search with

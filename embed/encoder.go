@@ -17,8 +17,8 @@ type Options struct {
 	Model string
 
 	// Dir is a folder to load the model from instead. It holds tokenizer.json,
-	// the weights (model.onnx, onnx/model.onnx or model.safetensors) and, except
-	// for a default model, config.json. Model still names what is in it.
+	// config.json and the weights: onnx/model.onnx, model.onnx or model.safetensors.
+	// Model still names what is in it, and a default model must have its own weights.
 	Dir string
 
 	// Offline forbids downloads, as HF_HUB_OFFLINE=1 does.

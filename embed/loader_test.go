@@ -29,7 +29,7 @@ func fakeHub(t *testing.T, files map[string][]byte) *atomic.Int32 {
 		_, _ = w.Write(files[path])
 	}))
 	t.Cleanup(server.Close)
-	for _, name := range strings.Fields("HF_HUB_CACHE HUGGINGFACE_HUB_CACHE HF_ASSETS_CACHE HF_HUB_OFFLINE HF_TOKEN HF_TOKEN_PATH") {
+	for name := range strings.FieldsSeq("HF_HUB_CACHE HUGGINGFACE_HUB_CACHE HF_ASSETS_CACHE HF_HUB_OFFLINE HF_TOKEN HF_TOKEN_PATH") {
 		t.Setenv(name, "")
 	}
 	t.Setenv("HF_ENDPOINT", server.URL)

@@ -49,7 +49,7 @@ func main() {
 	fmt.Printf("%s, ONNX Runtime %s; median (least) in ms\n", runtime.Version(), b.ort.version)
 	for _, threads := range slices.Compact([]int{1, cores}) {
 		runtime.GOMAXPROCS(threads)
-		for _, shape := range [][2]int{{1, 8}, {1, 16}, {1, 128}, {32, 32}} {
+		for _, shape := range [][2]int{{1, 5}, {1, 16}, {1, 128}, {32, 32}} {
 			race(fmt.Sprintf("%d × %d tokens, threads: %d", shape[0], shape[1], threads), b.warm(texts(shape[0], shape[1]), threads))
 		}
 	}

@@ -11,26 +11,37 @@ const pause = time.Minute
 
 // A Turn is a lock that a waiter can give up on. The zero value is free.
 type Turn struct {
-	once sync.Once
-	held chan struct{}
+	mu sync.Mutex
+	// Each turn has its own channel, so that none outlives a caller's testing/synctest bubble.
+	ended chan struct{}
 }
 
 // Take waits for the turn, or for the end of ctx.
 func (t *Turn) Take(ctx context.Context) error {
-	t.once.Do(func() { t.held = make(chan struct{}, 1) })
-	if err := ctx.Err(); err != nil {
-		return err
+	for ctx.Err() == nil {
+		t.mu.Lock()
+		ended := t.ended
+		if ended == nil {
+			t.ended = make(chan struct{})
+			t.mu.Unlock()
+			return nil
+		}
+		t.mu.Unlock()
+		select {
+		case <-ended:
+		case <-ctx.Done():
+		}
 	}
-	select {
-	case t.held <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return ctx.Err()
 }
 
 // Release ends the turn.
-func (t *Turn) Release() { <-t.held }
+func (t *Turn) Release() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	close(t.ended)
+	t.ended = nil
+}
 
 // A Lazy is a value that one goroutine loads on first need. The zero value is ready.
 type Lazy[T comparable] struct {

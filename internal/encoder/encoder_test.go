@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"pgregory.net/rapid"
 
@@ -53,9 +54,9 @@ func TestMatchesTheDefinition(t *testing.T) {
 	for _, pooling := range []encoder.Pooling{encoder.Mean, encoder.First, encoder.Logit} {
 		packed, reference := tiny(t, pooling)
 		m := must(encoder.Open(packed))
-		for _, n := range []int{1, 3, 8, 9, 17, 67} {
+		for _, n := range []int{1, 3, 5, 6, 17, 67} {
 			want, tolerance := reference.run(sequence(n), pooling), 0.05
-			if n <= 8 {
+			if n <= 5 {
 				tolerance = 0.001 // short sequences run at 16 bits
 			}
 			for _, name := range kernel.Names() {
@@ -90,6 +91,16 @@ func TestResultIgnoresBatchAndThreads(t *testing.T) {
 				t.Fatalf("sequence %d differs from its result alone", i)
 			}
 		}
+	})
+}
+
+func TestLeavesNothingRunning(t *testing.T) {
+	packed, _ := tiny(t, encoder.Mean)
+	m := must(encoder.Open(packed))
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	// The bubble ends only when every goroutine started in it has.
+	synctest.Test(t, func(t *testing.T) {
+		must(m.Run(t.Context(), slices.Repeat([]encoder.Sequence{sequence(90)}, 11)))
 	})
 }
 

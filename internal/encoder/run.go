@@ -13,7 +13,7 @@ import (
 const (
 	// shortSequence is the length up to which a sequence is run at 16 bits, for three
 	// times the work. Rounding errors average out over the tokens of a longer one.
-	shortSequence = 8
+	shortSequence = 5
 	// passRows is how many tokens of several sequences go through the layers together.
 	passRows = 256
 	// A task takes between minBlock and maxBlock rows through one layer.

@@ -38,7 +38,7 @@ func start(t *testing.T, handler http.HandlerFunc) *atomic.Int32 {
 		handler(w, r)
 	}))
 	t.Cleanup(server.Close)
-	for _, name := range strings.Fields("HF_HUB_CACHE HUGGINGFACE_HUB_CACHE HF_ASSETS_CACHE HF_HUB_OFFLINE HF_TOKEN HF_TOKEN_PATH HF_HUB_DOWNLOAD_TIMEOUT") {
+	for name := range strings.FieldsSeq("HF_HUB_CACHE HUGGINGFACE_HUB_CACHE HF_ASSETS_CACHE HF_HUB_OFFLINE HF_TOKEN HF_TOKEN_PATH HF_HUB_DOWNLOAD_TIMEOUT") {
 		t.Setenv(name, "")
 	}
 	t.Setenv("HF_ENDPOINT", server.URL+"/")

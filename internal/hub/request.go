@@ -120,7 +120,7 @@ func (w *watchedBody) Read(p []byte) (int, error) {
 	w.timer.Reset(w.stall)
 	n, err := w.body.Read(p)
 	w.timer.Stop()
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = fmt.Errorf("the download was cut short: %w", cmp.Or(context.Cause(w.ctx), err))
 	}
 	return n, err

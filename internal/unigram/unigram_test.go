@@ -33,10 +33,10 @@ func TestTokenize(t *testing.T) {
 		t.Fatal(err)
 	}
 	for text, want := range map[string]string{
-		"abc":         "▁a bc", // the likeliest pieces, not the longest
-		" A\r\n\xffa": "▁ab ▁a",
-		"語語c":         "▁ <unk> c",
-		"":            "",
+		"abc":        "▁a bc", // the likeliest pieces, not the longest
+		"A\r\n\xffa": "▁ab ▁a",
+		"語語c":        "▁ <unk> c",
+		"":           "",
 	} {
 		var got []string
 		for _, id := range tokenizer.Tokenize(text) {
