@@ -18,6 +18,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/memory/memory/bench/ort"
 	"github.com/memory/memory/embed"
 	"github.com/memory/memory/internal/encoder/kernel"
 )
@@ -43,10 +44,10 @@ func main() {
 		fmt.Println(int64(timed(func() { must(embed.New(nil).Embed(ctx, embed.Query, texts(1, 16))) })()))
 		return
 	}
-	b := bench{ctx, embed.New(nil), fetch(ctx), startORT(ctx, *python)}
+	b := bench{ctx, embed.New(nil), fetch(ctx), must(ort.Start(ctx, *python))}
 	check(b.encoder.Load(ctx))
 	cores := runtime.GOMAXPROCS(0)
-	fmt.Printf("%s, ONNX Runtime %s; median (least) in ms\n", runtime.Version(), b.ort.version)
+	fmt.Printf("%s, ONNX Runtime %s; median (least) in ms\n", runtime.Version(), b.ort.Version)
 	for _, threads := range slices.Compact([]int{1, cores}) {
 		runtime.GOMAXPROCS(threads)
 		for _, shape := range [][2]int{{1, 5}, {1, 16}, {1, 128}, {32, 32}} {
@@ -56,8 +57,8 @@ func main() {
 	one := texts(1, 16)
 	race("load and embed 1 × 16 tokens", []contender{
 		{"ours, in a new process", loadInChild},
-		{"ONNX Runtime float32", b.ort.trial(ortRequest{b.full, cores, b.ids(one), true})},
-		{"ONNX Runtime int8", b.ort.trial(ortRequest{b.quantized, cores, b.ids(one), true})},
+		{"ONNX Runtime float32", b.ortTrial(b.full, cores, one, true)},
+		{"ONNX Runtime int8", b.ortTrial(b.quantized, cores, one, true)},
 	})
 	race("1 × 16 tokens", append(b.ours(one, kernel.Names()), contender{"hugot", hugotTrial(ctx, b.files, one)}))
 	reranker, candidates := embed.NewReranker(nil), texts(20, 40)
@@ -68,14 +69,14 @@ type bench struct {
 	ctx     context.Context
 	encoder *embed.Encoder
 	files
-	ort *ort
+	ort *ort.Process
 }
 
 func (b bench) warm(texts []string, threads int) []contender {
 	names := kernel.Names()
 	return append(b.ours(texts, names[:max(1, len(names)-1)]), // plain Go is timed only beside hugot
-		contender{"ONNX Runtime float32", b.ort.trial(ortRequest{b.full, threads, b.ids(texts), false})},
-		contender{"ONNX Runtime int8", b.ort.trial(ortRequest{b.quantized, threads, b.ids(texts), false})})
+		contender{"ONNX Runtime float32", b.ortTrial(b.full, threads, texts, false)},
+		contender{"ONNX Runtime int8", b.ortTrial(b.quantized, threads, texts, false)})
 }
 
 func (b bench) ours(texts, kernels []string) (contenders []contender) {

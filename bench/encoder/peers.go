@@ -1,26 +1,18 @@
 package main
 
 import (
-	"bufio"
 	"context"
-	_ "embed"
-	"encoding/json"
-	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"time"
 
 	"github.com/knights-analytics/hugot"
 
+	"github.com/memory/memory/bench/ort"
 	"github.com/memory/memory/internal/catalog"
 	"github.com/memory/memory/internal/hub"
 	"github.com/memory/memory/internal/wordpiece"
 )
-
-//go:embed ort.py
-var ortScript string
 
 // files are the default model's, as the peers need them.
 type files struct {
@@ -37,36 +29,9 @@ func fetch(ctx context.Context) files {
 	return f
 }
 
-// An ort is a Python process that times ONNX Runtime.
-type ort struct {
-	version string
-	in      io.WriteCloser
-	out     *bufio.Reader
-}
-
-type ortRequest struct {
-	Path    string
-	Threads int
-	IDs     [][]int32
-	Load    bool // time a new session too
-}
-
-func startORT(ctx context.Context, python string) *ort {
-	cmd := exec.CommandContext(ctx, python, "-c", ortScript)
-	cmd.Stderr = os.Stderr
-	o := &ort{in: must(cmd.StdinPipe()), out: bufio.NewReader(must(cmd.StdoutPipe()))}
-	check(cmd.Start())
-	must(fmt.Fscanln(o.out, &o.version))
-	return o
-}
-
-func (o *ort) trial(r ortRequest) trial {
-	return func() time.Duration {
-		check(json.NewEncoder(o.in).Encode(r))
-		var seconds float64
-		must(fmt.Fscanln(o.out, &seconds))
-		return time.Duration(seconds * float64(time.Second))
-	}
+func (b bench) ortTrial(path string, threads int, texts []string, load bool) trial {
+	r := ort.Request{Path: path, Threads: threads, IDs: b.ids(texts), Load: load}
+	return func() time.Duration { return must(b.ort.Time(r)) }
 }
 
 // hugotTrial runs hugot's own pipeline, as its README sets it up.

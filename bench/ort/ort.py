@@ -1,4 +1,4 @@
-"""Time ONNX Runtime for main.go: one JSON request in, its seconds out, a line each."""
+"""Time ONNX Runtime for ort.go: one JSON request in, its seconds out, a line each."""
 
 import json
 import sys

@@ -1,0 +1,137 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/memory/memory/bench/corpus"
+	"github.com/memory/memory/bench/ort"
+	"github.com/memory/memory/embed"
+	"github.com/memory/memory/internal/catalog"
+	"github.com/memory/memory/internal/hub"
+)
+
+// runCommand runs the memory command on a store.
+func (b *bench) runCommand(ctx context.Context, store string, args ...string) error {
+	_, err := exec.CommandContext(ctx, b.command, append([]string{"--db", store}, args...)...).Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return fmt.Errorf("%s: %w: %s", args[0], err, exit.Stderr)
+	}
+	return err
+}
+
+// cold times new processes from start to exit, on a copy of the store. Files are in the system's cache.
+func (b *bench) cold(ctx context.Context) error {
+	const rounds = 21
+	path := filepath.Join(b.work, "cold.db")
+	defer removeStore(path)
+	if err := copyFile(path, b.store); err != nil {
+		return err
+	}
+	commands := []struct {
+		label string
+		args  func(query string) []string
+	}{
+		{"memory recall QUERY", func(q string) []string { return []string{"recall", "--", q} }},
+		{"memory context", func(string) []string { return []string{"context"} }},
+		{"memory context QUERY", func(q string) []string { return []string{"context", "--", q} }},
+		{"memory remember TEXT", func(q string) []string { return []string{"remember", "--", q} }},
+	}
+	ours := make([]timings, len(commands))
+	var peer timings
+	for round := range rounds {
+		for i, c := range commands {
+			args := c.args(b.asked[(round*len(commands)+i)%len(b.asked)])
+			if err := ours[i].add(func() error { return b.runCommand(ctx, path, args...) }); err != nil {
+				return err
+			}
+		}
+		if b.python != "" {
+			took, err := b.loadONNXRuntime(ctx)
+			if err != nil {
+				return err
+			}
+			peer = append(peer, took)
+		}
+	}
+	for i, c := range commands {
+		report(c.label, "%v", ours[i])
+	}
+	if peer != nil {
+		report("ONNX Runtime, load and embed one text", "%v   recall takes %.2f of that", peer, ratio(ours[0], peer))
+	}
+	return nil
+}
+
+// loadONNXRuntime times a new process's first session and its run on a short
+// text, without Python's start or any tokenizer.
+func (b *bench) loadONNXRuntime(ctx context.Context) (time.Duration, error) {
+	path, err := hub.FromEnv().Fetch(ctx, hub.File{Repo: catalog.DefaultEmbedder, Path: catalog.ONNXFile})
+	if err != nil {
+		return 0, err
+	}
+	p, err := ort.Start(ctx, b.python)
+	if err != nil {
+		return 0, err
+	}
+	const tokens, anyWord = 16, 2000
+	took, err := p.Time(ort.Request{Path: path, Threads: runtime.GOMAXPROCS(0), IDs: [][]int32{slices.Repeat([]int32{anyWord}, tokens)}, Load: true})
+	return took, errors.Join(err, p.Close())
+}
+
+func copyFile(to, from string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	target, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Sync(), target.Close())
+}
+
+// bulkImport times the import command, from start to exit, beside the model alone on the same texts.
+func (b *bench) bulkImport(ctx context.Context) error {
+	const rounds = 3
+	texts := corpus.Texts(b.items[:min(b.facts, 5000)])
+	var lines bytes.Buffer
+	for _, text := range texts {
+		if err := json.NewEncoder(&lines).Encode(map[string]string{"text": text}); err != nil {
+			return err
+		}
+	}
+	file, path := filepath.Join(b.work, "import.jsonl"), filepath.Join(b.work, "import.db")
+	if err := os.WriteFile(file, lines.Bytes(), 0o644); err != nil {
+		return err
+	}
+	model := embed.New(nil)
+	if err := model.Load(ctx); err != nil {
+		return err
+	}
+	var alone, whole timings
+	for range rounds {
+		err := errors.Join(
+			alone.add(func() error { _, err := model.Embed(ctx, embed.Passage, texts); return err }),
+			whole.add(func() error { return b.runCommand(ctx, path, "import", file) }))
+		if removeStore(path); err != nil {
+			return err
+		}
+	}
+	rate := func(t timings) float64 { return float64(len(texts)) / t.median().Seconds() }
+	report("the model alone", "%.0f texts a second", rate(alone))
+	report("memory import", "%.0f facts a second, %.0f%% of that", rate(whole), 100*ratio(alone, whole))
+	return nil
+}
