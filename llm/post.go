@@ -1,0 +1,171 @@
+package llm
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/memory/memory/internal/terminal"
+)
+
+const (
+	maxReplyBytes = 64 << 20
+	firstBackoff  = 500 * time.Millisecond
+	maxWait       = 30 * time.Second // a server that asks for longer is not waited for
+)
+
+// A passingError may go away if the request is sent again.
+type passingError struct {
+	error
+	wait  time.Duration
+	asked bool // the server named the wait
+}
+
+func (e *passingError) Unwrap() error { return e.error }
+
+// post sends a request until it succeeds, fails for good or has used its attempts.
+func post[Reply, Request any](ctx context.Context, c *Client, path string, request Request) (reply Reply, err error) {
+	body, err := json.Marshal(request)
+	if err != nil {
+		return reply, err
+	}
+	for attempt := 1; ; attempt++ {
+		data, err := c.attempt(ctx, path, body)
+		if err == nil {
+			if json.Unmarshal(data, &reply) != nil {
+				return reply, errors.New("the reply is not the API's JSON; is the URL right?")
+			}
+			return reply, nil
+		}
+		passing, ok := errors.AsType[*passingError](err)
+		if !ok || attempt == c.opts.Attempts {
+			return reply, err
+		}
+		if backoff := min(firstBackoff<<min(attempt-1, 8), maxWait); !passing.asked {
+			passing.wait = backoff - rand.N(backoff/4)
+		}
+		if deadline, ok := ctx.Deadline(); passing.wait > maxWait || ok && passing.wait > time.Until(deadline) {
+			return reply, fmt.Errorf("%w; try again in %v", err, passing.wait.Round(time.Second))
+		}
+		select {
+		case <-ctx.Done():
+			return reply, ctx.Err()
+		case <-time.After(passing.wait):
+		}
+	}
+}
+
+func (c *Client) attempt(ctx context.Context, path string, body []byte) ([]byte, error) {
+	timed, cancel := context.WithTimeout(ctx, c.opts.Timeout)
+	defer cancel()
+	data, status, header, err := c.exchange(timed, path, body)
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil && timed.Err() != nil: // not repeated, since the server may still be at work
+		return nil, fmt.Errorf("no reply within %v", c.opts.Timeout)
+	case err != nil:
+		return nil, &passingError{error: err}
+	case len(data) > maxReplyBytes:
+		return nil, fmt.Errorf("the reply is over %d MiB", maxReplyBytes>>20)
+	}
+	return data, c.failure(status, header, data)
+}
+
+func (c *Client) exchange(ctx context.Context, path string, body []byte) (data []byte, status int, _ http.Header, err error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.base.JoinPath(path).String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, 0, nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	if c.opts.Key != "" {
+		request.Header.Set("Authorization", "Bearer "+c.opts.Key)
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		if withURL, ok := errors.AsType[*url.Error](err); ok { // a URL's query may be secret
+			err = withURL.Err
+		}
+		return nil, 0, nil, err
+	}
+	defer response.Body.Close()
+	data, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
+	return data, response.StatusCode, response.Header, err
+}
+
+// An apiError is the error in a reply. Servers write it as an object or as a string.
+type apiError struct {
+	message string
+	code    string // a status or a word
+}
+
+func (e *apiError) UnmarshalJSON(data []byte) error {
+	var object struct {
+		Message, Type string
+		Code          json.RawMessage
+	}
+	if json.Unmarshal(data, &e.message) != nil && json.Unmarshal(data, &object) == nil {
+		e.message, e.code = object.Message, cmp.Or(strings.Trim(strings.TrimSuffix(string(object.Code), "null"), `"`), object.Type)
+	}
+	return nil
+}
+
+// failure returns what went wrong, if anything did. A status of 200 does not rule that out.
+func (c *Client) failure(status int, header http.Header, data []byte) error {
+	var reply struct {
+		Error   *apiError
+		Choices []struct{ Error *apiError }
+	}
+	_ = json.Unmarshal(data, &reply) // a proxy's error page is no JSON
+	if reply.Error == nil && len(reply.Choices) > 0 {
+		reply.Error = reply.Choices[0].Error
+	}
+	if status == http.StatusOK && reply.Error == nil {
+		return nil
+	}
+	e := cmp.Or(reply.Error, &apiError{})
+	if code, err := strconv.Atoi(e.code); err == nil && status == http.StatusOK {
+		status = code
+	}
+	err := fmt.Errorf("status %d: %s", status, c.quote(cmp.Or(e.message, e.code, http.StatusText(status))))
+	wait, asked := retryAfter(header)
+	switch {
+	case e.code == "insufficient_quota", strings.Contains(e.message, "too large to process"):
+		return err
+	case status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusTooManyRequests,
+		status >= http.StatusInternalServerError, status == http.StatusPaymentRequired && asked:
+		return &passingError{err, wait, asked}
+	}
+	return err
+}
+
+// quote makes a server's words fit for an error.
+func (c *Client) quote(message string) string {
+	if c.opts.Key != "" {
+		message = strings.ReplaceAll(message, c.opts.Key, "[key]")
+	}
+	return terminal.Line(message, 300)
+}
+
+func retryAfter(header http.Header) (wait time.Duration, asked bool) {
+	for _, h := range []struct {
+		name string
+		unit time.Duration
+	}{{"Retry-After-Ms", time.Millisecond}, {"Retry-After", time.Second}} {
+		if n, err := strconv.ParseFloat(header.Get(h.name), 64); err == nil && n >= 0 {
+			return time.Duration(min(n, 1e9) * float64(h.unit)), true
+		}
+	}
+	at, err := http.ParseTime(header.Get("Retry-After"))
+	return max(time.Until(at), 0), err == nil
+}
