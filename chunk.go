@@ -16,9 +16,11 @@ import (
 	"github.com/memory/memory/store"
 )
 
+// MaxDocument is the size in bytes, as UTF-8, of the largest document.
+const MaxDocument = 32 << 20
+
 const (
-	maxDocument        = 32 << 20 // bytes, as UTF-8
-	maxChunks          = 250_000  // of one document
+	maxChunks          = 250_000 // of one document
 	defaultChunkTokens = 500
 	maxChunkTokens     = 32_000
 )
@@ -79,10 +81,10 @@ func readChunks(ctx context.Context, r io.Reader, chunkTokens int) (chunks []spl
 	if r == nil {
 		return nil, invalid("there is no text")
 	}
-	text, err := textfile.Read(r, maxDocument)
+	text, err := textfile.Read(r, MaxDocument)
 	switch {
 	case errors.Is(err, textfile.ErrTooLarge):
-		return nil, invalid("the document is over the limit of %s", describeBytes(maxDocument))
+		return nil, invalid("the document is over the limit of %s", describeBytes(MaxDocument))
 	case errors.Is(err, textfile.ErrNotText):
 		return nil, invalid("%v", err)
 	case err != nil:

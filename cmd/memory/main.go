@@ -69,7 +69,12 @@ by keywords and by meaning. Each global flag has a variable: --db is MEMORY_DB.`
 		a.forgetCommand(),
 		a.clearCommand(),
 	)
-	addGroup(root, "Documents and context")
+	addGroup(root, "Documents and context",
+		a.ingestCommand(),
+		a.documentsCommand(),
+		a.contextCommand(),
+		a.taskCommand(),
+	)
 	addGroup(root, "Agents")
 	addGroup(root, "In and out",
 		a.importCommand(),

@@ -1,0 +1,202 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/memory/memory"
+	"github.com/memory/memory/internal/textfile"
+)
+
+func (a *app) ingestCommand() *cobra.Command {
+	job := ingestion{a: a, results: []memory.Ingested{}}
+	cmd := &cobra.Command{
+		Use:   "ingest FILE...",
+		Short: "Store Markdown or text documents: files, folders, or - for standard input",
+		Long: `Ingest splits documents into chunks for "documents search" and "context" to find.
+A document is named by its path in the repository. Ingesting it again swaps it
+for the new version, and embeds only what changed.`,
+		Example: `  memory ingest docs/prd.md
+  memory ingest --prune docs
+  pandoc -t gfm spec.docx | memory ingest --name spec -`,
+		Args: takes(1, many),
+		RunE: a.inScope(job.run),
+	}
+	f := cmd.Flags()
+	levelFlag(cmd, &job.opts.Level, "user, agent, team or project (default the narrowest that is named)")
+	f.StringVar(&job.name, "name", "", "the name of the one document (default its path)")
+	f.IntVar(&job.opts.ChunkTokens, "max-tokens", 0, "the size of the largest chunk (default prd.chunkSize, or 500)")
+	f.BoolVar(&job.prune, "prune", false, "remove the documents of these folders whose files are gone")
+	return cmd
+}
+
+// An ingestion is one run of the ingest command. A file that fails does not stop the others.
+type ingestion struct {
+	a     *app
+	opts  memory.IngestOptions
+	name  string
+	prune bool
+
+	v        *memory.View
+	root     string // of the repository
+	progress *progress
+	results  []memory.Ingested
+	failures []error
+}
+
+func (j *ingestion) run(ctx context.Context, v *memory.View, paths []string) error {
+	s, err := j.a.documentSettings()
+	if err != nil {
+		return err
+	}
+	if j.name != "" && (len(paths) > 1 || isDirectory(paths[0])) {
+		return errors.New("--name is for a single document")
+	}
+	j.v, j.root, j.progress = v, s.Root, j.a.newProgress()
+	j.opts.ChunkTokens = cmp.Or(j.opts.ChunkTokens, s.ChunkTokens)
+	for _, path := range paths {
+		switch {
+		case path == "-":
+			j.note(j.standardInput(ctx))
+		case isDirectory(path):
+			j.note(j.folder(ctx, path))
+		default:
+			j.note(j.file(ctx, path, false))
+		}
+		if ctx.Err() != nil {
+			break
+		}
+	}
+	j.progress.done()
+	return errors.Join(j.report(), j.failure())
+}
+
+func (j *ingestion) note(failure error) {
+	if failure != nil {
+		j.failures = append(j.failures, failure)
+	}
+}
+
+func (j *ingestion) standardInput(ctx context.Context) error {
+	text, err := textfile.Read(j.a.stdin, memory.MaxDocument)
+	if err != nil {
+		return fmt.Errorf("standard input: %w", err)
+	}
+	sum := sha256.Sum256([]byte(text)) // so that one unnamed text never replaces another
+	return j.store(ctx, cmp.Or(j.name, fmt.Sprintf("stdin-%x", sum[:6])), text)
+}
+
+func (j *ingestion) file(ctx context.Context, path string, skipBlank bool) error {
+	text, err := textfile.ReadFile(path, memory.MaxDocument)
+	if err != nil {
+		return err
+	}
+	if skipBlank && strings.TrimSpace(text) == "" {
+		j.progress.done()
+		j.a.notef("Skipped %s, which is blank", path)
+		return nil
+	}
+	return j.store(ctx, cmp.Or(j.name, documentName(j.root, path)), text)
+}
+
+func (j *ingestion) store(ctx context.Context, name, text string) error {
+	j.progress.reportf("Ingesting document %d: %s", len(j.results)+1, name)
+	result, err := j.v.Ingest(ctx, name, strings.NewReader(text), &j.opts)
+	if err == nil {
+		j.results = append(j.results, result)
+	}
+	return err
+}
+
+// folder ingests the documents in a tree, less hidden files, dependencies and links.
+func (j *ingestion) folder(ctx context.Context, top string) error {
+	top += string(filepath.Separator) // follows a link that was named outright
+	found := false
+	err := filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			j.note(err)
+		case path == top:
+		case strings.HasPrefix(entry.Name(), "."), entry.Name() == "node_modules", entry.Name() == "vendor":
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		case entry.Type().IsRegular() && isDocumentFile(path):
+			found = true
+			j.note(j.file(ctx, path, true))
+		}
+		return ctx.Err()
+	})
+	switch {
+	case err != nil:
+		return err
+	case j.prune:
+		return j.removeGone(ctx, top)
+	case !found:
+		return fmt.Errorf("%s has no file that ends in %s", filepath.Clean(top), strings.Join(documentExtensions, ", "))
+	}
+	return nil
+}
+
+// removeGone removes the documents that are named like files of the folder, if those no longer exist.
+func (j *ingestion) removeGone(ctx context.Context, folder string) error {
+	home := j.v.At(j.opts.Level)
+	documents, err := home.Documents(ctx)
+	if err != nil {
+		return err
+	}
+	folder = realPath(folder)
+	for _, d := range documents {
+		path := filepath.FromSlash(d.Name)
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(realPath(j.root), path)
+		}
+		_, inside := relativeTo(folder, path)
+		if _, err := os.Lstat(path); !inside || !isDocumentFile(path) || !errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err := home.ForgetDocument(ctx, d.Name); err != nil {
+			return err
+		}
+		j.results = append(j.results, memory.Ingested{Document: memory.Document{Name: d.Name, Owner: d.Owner}, Removed: d.Chunks})
+	}
+	return nil
+}
+
+func (j *ingestion) report() error {
+	if i := slices.IndexFunc(j.results, func(r memory.Ingested) bool { return r.Warning != nil }); i >= 0 {
+		j.a.warn(fmt.Errorf("saved without vectors, so found by keywords only for now: %w", j.results[i].Warning))
+	}
+	return show(j.a, j.results, func(w io.Writer) {
+		for _, r := range j.results {
+			switch chunks := plural(r.Chunks, "chunk"); {
+			case r.Chunks == 0:
+				fmt.Fprintf(w, "Removed %s: its file is gone\n", r.Name)
+			case r.Added+r.Removed == 0:
+				fmt.Fprintf(w, "Unchanged %s: %s\n", r.Name, chunks)
+			case r.Added == r.Chunks && r.Removed == 0:
+				fmt.Fprintf(w, "Ingested %s: %s\n", r.Name, chunks)
+			default:
+				fmt.Fprintf(w, "Updated %s: %s, %d added, %d removed\n", r.Name, chunks, r.Added, r.Removed)
+			}
+		}
+	})
+}
+
+func (j *ingestion) failure() error {
+	if len(j.failures) <= 1 {
+		return errors.Join(j.failures...)
+	}
+	return fmt.Errorf("%d documents were not stored:\n%w", len(j.failures), errors.Join(j.failures...))
+}
