@@ -3,7 +3,6 @@ package memory_test
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/memory/memory"
 	"github.com/memory/memory/embed"
+	"github.com/memory/memory/internal/pgtest"
 	"github.com/memory/memory/memorytest"
 	"github.com/memory/memory/store"
 )
@@ -33,9 +33,10 @@ func check(err error) {
 	}
 }
 
-// openStore opens the store under test. One dir always gives the same data.
+// openStore opens the store under test, PostgreSQL if MEMORY_TEST_STORE=postgres.
+// One dir always gives the same data.
 func openStore(t testing.TB, dir string) store.Store {
-	return must(store.OpenSQLite(t.Context(), filepath.Join(dir, "memory.db")))
+	return must(pgtest.OpenChosen(t, dir))
 }
 
 // open returns a memory on a new store, with a fake embedder and clock.

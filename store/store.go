@@ -34,12 +34,14 @@ type Store interface {
 	Cached(ctx context.Context, owner Owner, keys []string) ([][]byte, error)
 
 	// Apply commits all of b or none of it. Once it returns nil, the batch
-	// survives a crash. A failed precondition gives [ErrConflict].
+	// survives a crash. A failed precondition gives [ErrConflict]. After any
+	// error but [ErrInDoubt], the batch has not been applied and never will be.
 	Apply(ctx context.Context, b Batch) error
 
 	// Reclaim returns unused space to the system, beside other readers and
 	// writers. With erase, it also removes every trace of deleted data from the
-	// database's files, or reports why it could not.
+	// database's files, or reports why it could not: with [errors.ErrUnsupported]
+	// if it never can.
 	Reclaim(ctx context.Context, erase bool) error
 
 	// Inspect describes the database. With verify, it reads all of it to look for damage.
@@ -55,6 +57,10 @@ type Store interface {
 var (
 	// ErrConflict means a precondition of a batch failed: read again and retry.
 	ErrConflict = errors.New("changed by another writer")
+
+	// ErrInDoubt means the database was lost during a write and could not be
+	// asked about it afterwards. The write is either whole or absent.
+	ErrInDoubt = errors.New("the write may or may not have been saved")
 
 	// ErrFormat means the database belongs to another program or a newer release. It was left untouched.
 	ErrFormat = errors.New("unsupported database")
@@ -106,7 +112,7 @@ type Lookup struct {
 // A Value is a piece of an owner's state.
 type Value struct {
 	Owner Owner
-	Key   string
+	Key   string // UTF-8 without NUL
 	Data  []byte
 
 	// Version is set by the store, and never repeats for a key, even after deletion.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/memory/memory"
 	"github.com/memory/memory/internal/settings"
+	"github.com/memory/memory/store/postgres"
 )
 
 // An app is one run of the command. It reads settings and opens the store only when asked to.
@@ -92,6 +93,12 @@ func (a *app) open(ctx context.Context, adjust ...func(*memory.Options)) (*memor
 	opts := memory.Options{Embedder: a.embedder(s), Policy: s.Policy}
 	for _, fn := range adjust {
 		fn(&opts)
+	}
+	if strings.Contains(path, "://") {
+		if opts.Store, err = postgres.Open(ctx, path); err != nil {
+			return nil, err
+		}
+		path = ""
 	}
 	a.opened, err = memory.Open(ctx, path, &opts)
 	return a.opened, err

@@ -11,6 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/memory/memory/internal/modeltest"
+	"github.com/memory/memory/internal/pgtest"
 )
 
 func TestMain(m *testing.M) {
@@ -33,7 +34,7 @@ func TestScripts(t *testing.T) {
 			env.Values[testKey{}] = env.T()
 			return os.MkdirAll(filepath.Join(env.WorkDir, ".git"), 0o700)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"keepid": keepID, "realmodel": useRealModel},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"keepid": keepID, "newschema": newSchema, "realmodel": useRealModel},
 	})
 }
 
@@ -61,4 +62,10 @@ func useRealModel(ts *testscript.TestScript, _ bool, _ []string) {
 			ts.Setenv(name, value)
 		}
 	}
+}
+
+// newSchema is "newschema": it puts the URL of an empty PostgreSQL store into $POSTGRES.
+func newSchema(ts *testscript.TestScript, _ bool, _ []string) {
+	t := ts.Value(testKey{}).(testing.TB)
+	ts.Setenv("POSTGRES", pgtest.URL(t, pgtest.Pooled, t.TempDir()))
 }

@@ -1,0 +1,91 @@
+package postgres
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/memory/memory/store"
+)
+
+//go:embed migrations/001.sql
+var format1 string
+
+// migrations[n] takes a schema from format n to n+1. A released one never changes.
+var migrations = []string{format1}
+
+// migrationLock is the class of the advisory lock on a schema's name.
+const migrationLock = 0x4d454d4f // "MEMO"
+
+// migrate needs no right to create anything unless there is something to create.
+func (s *pgStore) migrate(ctx context.Context) error {
+	var format int
+	err := s.pool.QueryRow(ctx, s.sql(`SELECT format FROM @memory_format`)).Scan(&format)
+	if code := sqlState(err); err != nil && code != undefinedTable {
+		return err
+	}
+	if format >= len(migrations) {
+		return checkFormat(format)
+	}
+	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+		return s.runMigrations(ctx, tx)
+	})
+}
+
+func checkFormat(format int) error {
+	if format > len(migrations) {
+		return fmt.Errorf("%w: the schema has format %d, and this release reads up to %d; use a newer release", store.ErrFormat, format, len(migrations))
+	}
+	return nil
+}
+
+func (s *pgStore) runMigrations(ctx context.Context, tx pgx.Tx) error {
+	// The timeout frees the lock if this machine vanishes midway.
+	_, err := tx.Exec(ctx, fmt.Sprintf(`SET LOCAL idle_in_transaction_session_timeout = '30s'; SET LOCAL search_path = "%[1]s", pg_temp;
+		SELECT pg_advisory_xact_lock(%[2]d, hashtext('%[1]s'))`, s.schema, migrationLock))
+	if err != nil {
+		return err
+	}
+	format, err := s.claimSchema(ctx, tx) // another replica may have come first
+	if err != nil {
+		return err
+	}
+	for ; format < len(migrations); format++ {
+		if _, err := tx.Exec(ctx, fmt.Sprintf("%s UPDATE memory_format SET format = %d", migrations[format], format+1)); err != nil {
+			return fmt.Errorf("migrate to format %d: %w", format+1, err)
+		}
+	}
+	return checkFormat(format)
+}
+
+// claimSchema returns the schema's format, after marking a missing or empty schema as ours.
+func (s *pgStore) claimSchema(ctx context.Context, tx pgx.Tx) (format int, err error) {
+	var exists, used, ours bool
+	var encoding string
+	var release int
+	err = tx.QueryRow(ctx, `WITH space AS (SELECT oid FROM pg_namespace WHERE nspname = $1),
+			relations AS (SELECT relname FROM pg_class WHERE relnamespace IN (TABLE space))
+		SELECT EXISTS (TABLE space), EXISTS (TABLE relations) OR EXISTS (SELECT FROM pg_proc WHERE pronamespace IN (TABLE space)),
+			'memory_format' IN (TABLE relations), current_setting('server_encoding'), current_setting('server_version_num')::int / 10000`,
+		s.schema).Scan(&exists, &used, &ours, &encoding, &release)
+	create := s.sql(`CREATE TABLE @memory_format (format int NOT NULL); INSERT INTO @memory_format VALUES (0)`)
+	switch {
+	case err != nil:
+		return 0, err
+	case ours:
+		err = tx.QueryRow(ctx, s.sql(`SELECT format FROM @memory_format`)).Scan(&format)
+		return format, err
+	case used:
+		return 0, fmt.Errorf("%w: schema %s belongs to another program; name a new one with ?schema=", store.ErrFormat, s.schema)
+	case encoding != "UTF8":
+		return 0, fmt.Errorf("%w: its encoding is %s, not UTF8", store.ErrFormat, encoding)
+	case release < 15:
+		return 0, fmt.Errorf("%w: the server is PostgreSQL %d, not 15 or later", store.ErrFormat, release)
+	case !exists:
+		create = `CREATE SCHEMA "` + s.schema + `"; ` + create
+	}
+	_, err = tx.Exec(ctx, create)
+	return 0, err
+}

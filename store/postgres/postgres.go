@@ -1,0 +1,61 @@
+// Package postgres keeps a memory in PostgreSQL 15 or later, so that any number
+// of processes on any number of machines can share it. It needs no extension,
+// and keeps no state on a connection, so a transaction pooler works.
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/memory/memory/store"
+)
+
+type pgStore struct {
+	pool     *pgxpool.Pool
+	schema   string
+	location string // the URL without its secrets
+}
+
+// Open connects to the database at a postgres:// or postgresql:// URL and
+// creates or upgrades its tables, which is safe while others do the same.
+//
+// The URL's parameter schema names the schema that holds them, "memory" by
+// default. Other parameters, the PG* variables and ~/.pgpass mean what they do
+// to pgx. No error shows the password. A schema that another program or a newer
+// release uses gives [store.ErrFormat].
+//
+// Open fails at once if the server is down. Later calls wait up to five seconds for it.
+func Open(ctx context.Context, url string) (store.Store, error) {
+	c, err := parseURL(url)
+	if err != nil {
+		return nil, fmt.Errorf("open PostgreSQL: %w", err)
+	}
+	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), c.pool)
+	if err != nil {
+		return nil, fmt.Errorf("open %s: %w", c.location, err)
+	}
+	s := &pgStore{pool: pool, schema: c.schema, location: c.location}
+	if err := s.migrate(ctx); err != nil {
+		pool.Close()
+		return nil, fmt.Errorf("open %s: %w", c.location, err)
+	}
+	return s, nil
+}
+
+// sql puts the store's schema in the place of each @ in a query.
+func (s *pgStore) sql(query string) string {
+	return strings.ReplaceAll(query, "@", `"`+s.schema+`".`)
+}
+
+func (s *pgStore) Backup(context.Context, string) error {
+	return fmt.Errorf("%w on PostgreSQL", errors.ErrUnsupported)
+}
+
+func (s *pgStore) Close() error {
+	s.pool.Close()
+	return nil
+}
