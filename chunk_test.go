@@ -13,6 +13,7 @@ import (
 
 	"github.com/memory/memory"
 	"github.com/memory/memory/embed"
+	"github.com/memory/memory/internal/modeltest"
 	"github.com/memory/memory/internal/tokens"
 	"github.com/memory/memory/store"
 )
@@ -166,7 +167,7 @@ func TestPassagesComeInDocumentOrderWithinBudget(t *testing.T) {
 		for _, e := range p.Sections[0].Entries {
 			found = append(found, e.Label)
 		}
-		return slices.DeleteFunc(found, func(label string) bool { return label == "shop.md:1-5" })
+		return found
 	}
 	texts(t, "all", labels(memory.PassageOptions{}), "depot.md:1-1", "shop.md:7-9", "shop.md:11-13")
 	texts(t, "of one document", labels(memory.PassageOptions{Document: "depot.md"}), "depot.md:1-1")
@@ -215,4 +216,19 @@ func TestPriceTables(t *testing.T) {
 		equal(t, "rows", found, rows)
 		equal(t, "the table is whole", len(chunks) == 1, rows == 4)
 	}
+}
+
+func TestPassagesWithTheRealModel(t *testing.T) {
+	v := open(t, &memory.Options{Embedder: modeltest.Embedder(t)}).In(red)
+	ingest(t, v, "shop.md", teaShop)
+	ingest(t, v, "zh.md", "# 会员\n\n会员每年缴费一次。\n\n# 外观\n\n支持浅色和深色。\n\n# 发票\n\n发票在月底寄出。\n")
+	roomForOne := &memory.PassageOptions{Budget: memory.Budget{MaxTokens: 95}}
+	for query, want := range map[string]string{
+		"how soon do I get my money back?": "Refunds for lost parcels take five days.",
+		"which weekday do we ship?":        "Parcels leave on Mondays.",
+		"有深色主题吗？":                          "支持浅色和深色。",
+	} {
+		shows(t, must(v.Passages(t.Context(), query, roomForOne)), want)
+	}
+	equal(t, "a context for an unrelated query", contextOf(t, v, "rename the struct field", memory.ContextOptions{DocumentTokens: 500}).Text, "")
 }

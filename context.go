@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/memory/memory/internal/index"
+	"github.com/memory/memory/internal/rank"
 	"github.com/memory/memory/internal/tokens"
 	"github.com/memory/memory/store"
 )
@@ -115,7 +117,7 @@ func (v *View) Context(ctx context.Context, query string, opts *ContextOptions) 
 		err = c.addStanding(matches, o.Fill)
 	}
 	if err == nil && o.DocumentTokens > 0 {
-		err = c.addPassages(query, "", o.DocumentTokens)
+		err = c.addPassages(query, RecallOptions{}, o.DocumentTokens)
 	}
 	if err != nil {
 		return Context{}, err
@@ -227,7 +229,7 @@ func (c *composer) addMatches(query string) ([]match, error) {
 	records, strong, err := c.find(query, RecallOptions{
 		Filter: Filter{Kinds: []Kind{KindFact, KindMessage, KindStep}},
 		Limit:  3 * wanted, // some may be too cold to show
-	})
+	}, rank.Search)
 	if err != nil {
 		return nil, err
 	}
@@ -248,20 +250,22 @@ func (c *composer) addMatches(query string) ([]match, error) {
 	return matches, nil
 }
 
-// find returns the records that match, best first, and which of them match strongly.
-func (c *composer) find(query string, o RecallOptions) ([]store.Record, map[int64]bool, error) {
-	timeless := *c.at
-	timeless.timeless = true
-	hits, warning, err := c.v.search(c.ctx, &timeless, query, o)
+// find returns the records that order puts first, and which of them match strongly.
+func (c *composer) find(query string, o RecallOptions, order func(*index.Reader, rank.Query) rank.Result) ([]store.Record, map[int64]bool, error) {
+	var hits []rank.Hit
+	warning, err := c.v.ask(c.ctx, c.at, query, o, func(r *index.Reader, q rank.Query) {
+		q.Relevance = nil // or recording this query's uses would change the next answer to it
+		hits = order(r, q).Hits
+	})
 	if err != nil {
 		return nil, nil, err
 	}
 	c.warning = cmp.Or(c.warning, warning)
-	seqs, strong := make([]int64, len(hits)), map[int64]bool{}
-	for i, hit := range hits {
-		seqs[i], strong[hit.Seq] = hit.Seq, hit.Strong
+	strong := map[int64]bool{}
+	for _, hit := range hits {
+		strong[hit.Seq] = hit.Strong
 	}
-	records, err := c.v.fetchRecords(c.ctx, seqs)
+	records, err := c.v.fetchRecords(c.ctx, seqsOf(hits))
 	return records, strong, err
 }
 

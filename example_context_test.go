@@ -45,7 +45,5 @@ func ExampleView_Passages() {
 			fmt.Println(e.Label, e.Fact.Title, e.Fact.Category)
 		}
 	}
-	// Output:
-	// spec.md:1-4 Shop > Goals goal
-	// spec.md:6-7 Shop > Limits constraint
+	// Output: spec.md:6-7 Shop > Limits constraint
 }

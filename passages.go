@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
+
+	"github.com/memory/memory/internal/rank"
 )
 
 // PassageOptions configures [View.Passages]. Nil and the zero value both mean the defaults.
@@ -25,18 +27,17 @@ func (v *View) Passages(ctx context.Context, query string, opts *PassageOptions)
 	if err != nil {
 		return Context{}, err
 	}
-	if err := c.addPassages(query, o.Document, c.budget.tokens); err != nil {
+	if err := c.addPassages(query, RecallOptions{Filter: Filter{Thread: o.Document}, MinScore: -1}, c.budget.tokens); err != nil {
 		return Context{}, err
 	}
 	return c.prompt()
 }
 
-func (c *composer) addPassages(query, document string, limit int) error {
+// addPassages adds the chunks that o selects, up to limit tokens of them.
+func (c *composer) addPassages(query string, o RecallOptions, limit int) error {
 	const smallChunk = 60 // tokens
-	records, _, err := c.find(query, RecallOptions{
-		Filter: Filter{Kinds: []Kind{KindChunk}, Thread: document},
-		Limit:  min(max(10, limit/smallChunk), maxRecallLimit),
-	})
+	o.Filter.Kinds, o.Limit = []Kind{KindChunk}, min(max(10, limit/smallChunk), maxRecallLimit)
+	records, _, err := c.find(query, o, rank.Passages)
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,6 @@ type moment struct {
 	policy   Policy       // as tuned
 	heads    []store.Head // of the owners asked for
 	uses     pendingUses
-	timeless bool // every entry is fully relevant, so that neither uses nor the clock change a ranking
 }
 
 // moment costs one round trip to the store, unless the settings have changed.
@@ -45,9 +44,6 @@ func (v *View) moment(ctx context.Context) (*moment, error) {
 
 // relevance returns an entry's relevance, which may be below 0.
 func (at *moment) relevance(e index.Entry) float64 {
-	if at.timeless {
-		return 1
-	}
 	return at.policy.relevance(at.uses.vitals(e), at.now)
 }
 
