@@ -53,7 +53,7 @@ func checkFormatBesideLog(ctx context.Context, path string) error {
 		return nil
 	}
 	p := newPool(fileURI(path)+"?mode=ro", 1)
-	defer p.close() //nolint:errcheck // nothing was written
+	defer p.close()
 	_, err := checkFormat(ctx, p)
 	return err
 }
