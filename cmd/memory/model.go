@@ -14,6 +14,7 @@ import (
 
 	"github.com/memory/memory"
 	"github.com/memory/memory/embed"
+	"github.com/memory/memory/embed/onnx"
 	"github.com/memory/memory/internal/settings"
 )
 
@@ -23,10 +24,15 @@ func (a *app) embedder(s *settings.Settings) embed.Embedder {
 	if name == embed.None.Model().Name {
 		return embed.None
 	}
+	name, viaHugot := strings.CutPrefix(name, "onnx:")
 	if dir == "" && isFolder(name) {
 		name, dir = "", name
 	}
-	return embed.New(&embed.Options{Model: name, Dir: dir, Offline: a.offline, Progress: a.downloadProgress()})
+	opts := &embed.Options{Model: name, Dir: dir, Offline: a.offline, Progress: a.downloadProgress()}
+	if viaHugot {
+		return onnx.New(opts)
+	}
+	return embed.New(opts)
 }
 
 // reranker returns the local reranker if it is wanted, and else nil.
