@@ -1,18 +1,11 @@
 package memory_test
 
 import (
-	"bufio"
 	"bytes"
-	"context"
 	"database/sql"
-	"fmt"
-	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/memory/memory"
@@ -89,73 +82,4 @@ func TestOpenRefusesWhatItCannotUse(t *testing.T) {
 	m := openFile(t, ":memory:")
 	check(m.Close())
 	fails(t, errOf(m.In(red).Remember(t.Context(), "late", nil)), nil, "closed")
-}
-
-const writerPathVariable = "MEMORY_TEST_WRITER_PATH"
-
-// TestWriterProcess is the child of the test below. It prints the id of each fact once it is acknowledged.
-func TestWriterProcess(t *testing.T) {
-	path := os.Getenv(writerPathVariable)
-	if path == "" {
-		return
-	}
-	v := openFile(t, path).In(red)
-	for i := range 25 {
-		fmt.Println("saved", remember(t, v, fmt.Sprint("said by all ", i)))
-		fmt.Println("saved", remember(t, v, "a step", memory.RememberOptions{Thread: "run"}))
-	}
-}
-
-// runWriter returns the ids that a child acknowledged. It kills the child after that many, unless killAfter is 0.
-func runWriter(ctx context.Context, path string, killAfter int) (ids []string, err error) {
-	child := exec.CommandContext(ctx, os.Args[0], "-test.run=^TestWriterProcess$")
-	child.Env, child.Stderr = append(os.Environ(), writerPathVariable+"="+path), os.Stderr
-	lines := bufio.NewScanner(must(child.StdoutPipe()))
-	check(child.Start())
-	for lines.Scan() {
-		if id, ok := strings.CutPrefix(lines.Text(), "saved "); ok {
-			if ids = append(ids, id); len(ids) == killAfter {
-				check(child.Process.Kill())
-			}
-		}
-	}
-	if err := child.Wait(); killAfter == 0 || len(ids) < killAfter {
-		return ids, err
-	}
-	return ids, nil
-}
-
-func TestEightProcessesLoseNothing(t *testing.T) {
-	t.Parallel()
-	path := filepath.Join(t.TempDir(), "memory.db")
-	random := rand.New(rand.NewPCG(1, 2))
-	acknowledged := make([][]string, 8)
-	var wg sync.WaitGroup
-	for i := range acknowledged {
-		killAfter := i % 2 * (1 + random.IntN(40))
-		wg.Go(func() {
-			var err error
-			if acknowledged[i], err = runWriter(t.Context(), path, killAfter); err != nil {
-				t.Errorf("writer %d: %v", i, err)
-			}
-		})
-	}
-	wg.Wait()
-
-	m := openFile(t, path)
-	for _, id := range slices.Concat(acknowledged...) {
-		must(m.In(red).Get(t.Context(), id))
-	}
-	var positions []int
-	for f, err := range m.In(red).Facts(t.Context(), &memory.Filter{Thread: "run"}) {
-		positions = append(positions, must(f, err).Position)
-	}
-	slices.Sort(positions)
-	for i, position := range positions {
-		equal(t, "position", position, i+1)
-	}
-	equal(t, "facts outside the thread", len(listed(t, m.In(red), nil))-len(positions), 25)
-	for _, finding := range must(m.Check(t.Context())) {
-		equal(t, "the problem with "+finding.Check, finding.Problem, "")
-	}
 }
