@@ -14,12 +14,16 @@ import (
 	"time"
 )
 
-const inMemory = ":memory:"
+const (
+	inMemory  = ":memory:"
+	logSuffix = "-wal"
+)
 
 type sqliteStore struct {
 	path    string // absolute, or inMemory
+	logPath string // of the write-ahead log, which lies beside a symbolic link's target
 	readers *pool
-	writer  *pool // one connection; in memory, also the readers'
+	writer  *pool // one connection; in memory or read-only, also the readers'
 
 	// Guarded by holding the writer.
 	nextWrite time.Time   // when other processes will have had their turn
@@ -28,7 +32,8 @@ type sqliteStore struct {
 
 // OpenSQLite opens or creates the SQLite file at path, and any folder above it.
 // The path ":memory:" gives a private database that ends with Close. Another
-// program's file or a newer format gives [ErrFormat].
+// program's file or a newer format gives [ErrFormat]. If the file or its folder
+// is read-only, reads work and writes give [fs.ErrPermission].
 func OpenSQLite(ctx context.Context, path string) (Store, error) {
 	s, err := newSQLite(ctx, path)
 	if err == nil {
@@ -62,11 +67,19 @@ func newSQLite(ctx context.Context, path string) (*sqliteStore, error) {
 	} else if !info.Mode().IsRegular() {
 		return nil, errors.New("it is a folder or a device, not a file")
 	}
-	if err := checkFormatBesideLog(ctx, path); err != nil {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
 		return nil, err
 	}
-	dsn := fileURI(path) + "?" + pragmas
-	return &sqliteStore{path: path, readers: newPool(dsn, max(4, runtime.GOMAXPROCS(0))), writer: newPool(dsn, 1)}, nil
+	s := &sqliteStore{path: path, logPath: target + logSuffix}
+	if isReadOnly(target) {
+		s.readers = newReadOnlyPool(target)
+		s.writer = s.readers
+		return s, nil
+	}
+	dsn := fileURI(target) + "?" + pragmas
+	s.readers, s.writer = newPool(dsn, max(4, runtime.GOMAXPROCS(0))), newPool(dsn, 1)
+	return s, checkFormatBesideLog(ctx, target)
 }
 
 // The busy timeout is short because pool.use retries, which is fairer among

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"sync"
 	"time"
@@ -21,8 +22,9 @@ var errClosed = errors.New("the store is closed")
 // A pool lends whole connections, so that each keeps its prepared statements
 // across transactions.
 type pool struct {
-	dsn   string
-	slots chan struct{} // holds one token per connection in use
+	dsn      string
+	readOnly string        // if set, the path of a file that cannot be written, which each use opens anew
+	slots    chan struct{} // holds one token per connection in use
 
 	mu     sync.Mutex
 	db     *sql.DB
@@ -42,14 +44,34 @@ func (p *pool) use(ctx context.Context, fn func(*conn) error) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	return retryWhileLocked(ctx, lockPatience, func() error {
-		c, err := p.take()
-		if err != nil {
-			return err
+	return explain(retryWhileLocked(ctx, lockPatience, func() error {
+		if p.readOnly != "" {
+			return p.lendReadOnly(fn)
 		}
-		defer p.put(c)
-		return fn(c)
-	})
+		return p.lend(fn)
+	}))
+}
+
+func (p *pool) lend(fn func(*conn) error) error {
+	c, err := p.take()
+	if err != nil {
+		return err
+	}
+	defer p.put(c)
+	return fn(c)
+}
+
+// explain adds the likely cause to the errors for which SQLite gives none.
+func explain(err error) error {
+	switch resultCode(err) {
+	case sqlite3.SQLITE_IOERR:
+		return fmt.Errorf("the disk is full or failing, or a quota is reached: %w", err)
+	case sqlite3.SQLITE_READONLY:
+		return fmt.Errorf("the file or its folder is read-only: %w", fs.ErrPermission)
+	case sqlite3.SQLITE_CORRUPT:
+		return fmt.Errorf("the file is damaged: %w", err)
+	}
+	return err
 }
 
 func (p *pool) take() (*conn, error) {
@@ -109,7 +131,7 @@ func (p *pool) close() error {
 func retryWhileLocked(ctx context.Context, patience time.Duration, try func() error) error {
 	for deadline := time.Now().Add(patience); ctx.Err() == nil; {
 		err := try()
-		if resultCode(err) != sqlite3.SQLITE_BUSY && !errors.Is(err, errLogInUse) {
+		if resultCode(err) != sqlite3.SQLITE_BUSY && !errors.Is(err, errLogInUse) && !errors.Is(err, errChangedUnderfoot) {
 			return err
 		}
 		if time.Now().After(deadline) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"os"
 
 	sqlite3 "modernc.org/sqlite/lib"
 )
@@ -49,7 +48,7 @@ func checkFormat(ctx context.Context, p *pool) (format int, err error) {
 // checkFormatBesideLog looks at a file that has a write-ahead log through a
 // read-only connection, since closing any other would merge the log into it.
 func checkFormatBesideLog(ctx context.Context, path string) error {
-	if log, err := os.Stat(path + "-wal"); err != nil || log.Size() == 0 {
+	if fileSize(path+logSuffix) == 0 {
 		return nil
 	}
 	p := newPool(fileURI(path)+"?mode=ro", 1)

@@ -20,8 +20,9 @@ const (
 
 var errLogInUse = errors.New("another connection is still reading the write-ahead log")
 
-func (s *sqliteStore) logBytes() int64 {
-	info, err := os.Stat(s.path + "-wal")
+// fileSize is 0 for a missing file.
+func fileSize(path string) int64 {
+	info, err := os.Stat(path)
 	if err != nil {
 		return 0
 	}
@@ -33,7 +34,7 @@ func (s *sqliteStore) boundLog(c *conn) {
 	if s.path == inMemory {
 		return
 	}
-	if s.logBytes() > logLimit {
+	if fileSize(s.logPath) > logLimit {
 		_ = emptyLog(c) // the next commit tries again
 	}
 	if s.idle != nil {
@@ -103,7 +104,7 @@ func (s *sqliteStore) Inspect(ctx context.Context, verify bool) (Info, error) {
 			return err
 		}
 		if file, err := os.Stat(s.path); err == nil && s.path != inMemory {
-			info.Bytes = file.Size() + s.logBytes()
+			info.Bytes = file.Size() + fileSize(s.logPath)
 		}
 		if verify {
 			info.Problems, err = findProblems(c)
@@ -159,5 +160,12 @@ func (s *sqliteStore) Backup(ctx context.Context, path string) error {
 	if err := errors.Join(err, copied.close()); err != nil {
 		return err
 	}
-	return os.Rename(name, path)
+	if err := os.Rename(name, path); err != nil {
+		return err
+	}
+	if folder, err := os.Open(filepath.Dir(path)); err == nil {
+		_ = folder.Sync() // not every system can
+		return folder.Close()
+	}
+	return nil
 }
