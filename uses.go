@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -98,7 +99,8 @@ func (m *Memory) flushUses(ctx context.Context) error {
 	if len(uses) == 0 {
 		return nil
 	}
-	if _, err := m.write(ctx, func(t *txn) error { return t.writeUses(uses) }); err != nil {
+	_, err := m.write(ctx, func(t *txn) error { return t.writeUses(uses) })
+	if err != nil && !errors.Is(err, store.ErrInDoubt) { // those in doubt are given up, so that none counts twice
 		for _, u := range uses {
 			u.writtenOver.Store(0)
 		}
@@ -107,7 +109,7 @@ func (m *Memory) flushUses(ctx context.Context) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.pending = slices.Clone(l.pending[len(uses):])
-	return nil
+	return err
 }
 
 func (t *txn) writeUses(uses []*use) error {
