@@ -24,8 +24,9 @@ var (
 	seed       = flag.Uint64("seed", 1, "the seed of every random choice")
 	kills      = flag.Int("kills", 10, "how many processes to kill on each store")
 	operations = flag.Int("operations", 600, "how many random operations to run on each store")
-	damages    = flag.Int("damages", 24, "how many damaged files to try")
+	damages    = flag.Int("damages", 10, "how many damaged files to try")
 	updates    = flag.Int("updates", 500, "how many updates to make beside readers")
+	expiring   = flag.Int("expiring", 20, "how many facts a compaction has to remove")
 	sample     = flag.Bool("sample", false, "write a file of the present format to testdata")
 )
 

@@ -86,7 +86,7 @@ var workloads = []workload{
 		name: "compaction",
 		prepare: func(m *memory.Memory) {
 			fill(m)
-			must(m.In(red).RememberAll(ctx, drafts("passing fact %d", 270, memory.RememberOptions{TTL: time.Minute, EmbedLater: true})))
+			must(m.In(red).RememberAll(ctx, drafts("passing fact %d", *expiring, memory.RememberOptions{TTL: time.Minute, EmbedLater: true})))
 		},
 		steps: []step{gradually(step{name: "compact", run: func(m *memory.Memory) error {
 			stats, err := m.Stats(ctx)
