@@ -20,6 +20,10 @@ type Forecast struct {
 	Relevance []float64 `json:"relevance"`
 	From      time.Time `json:"from"`
 	Until     time.Time `json:"until"`
+
+	// The bounds of the tiers, as in force.
+	HotAbove  float64 `json:"hot_above"`
+	ColdBelow float64 `json:"cold_below"`
 }
 
 // Forecast returns the decay curve of a fact. This is not a use.
@@ -36,7 +40,7 @@ func (v *View) Forecast(ctx context.Context, id string) (f Forecast, err error) 
 
 func (p *Policy) forecast(v vitals, now time.Time) Forecast {
 	const samples, century = 61, int(36525 * day / time.Minute)
-	f := Forecast{Now: now, From: time.UnixMicro(min(v.baseSince, now.UnixMicro())).UTC()}
+	f := Forecast{Now: now, From: time.UnixMicro(min(v.baseSince, now.UnixMicro())).UTC(), HotAbove: p.HotAbove, ColdBelow: p.ColdBelow}
 	after := func(minutes int) time.Time { return f.From.Add(time.Duration(minutes) * time.Minute) }
 	if minutes := sort.Search(century, func(n int) bool { return p.tier(p.relevance(v, after(n))) == Cold }); minutes < century {
 		f.Cold = after(minutes)

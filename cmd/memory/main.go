@@ -80,6 +80,7 @@ by keywords and by meaning. Each global flag has a variable: --db is MEMORY_DB.`
 		a.importCommand(),
 		a.exportCommand(),
 		a.backupCommand(),
+		a.serveCommand(),
 	)
 	addGroup(root, "Upkeep",
 		a.statsCommand(),

@@ -34,7 +34,7 @@ func TestScripts(t *testing.T) {
 			env.Values[testKey{}] = env.T()
 			return os.MkdirAll(filepath.Join(env.WorkDir, ".git"), 0o700)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"keepid": keepID, "newschema": newSchema, "realmodel": useRealModel},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"request": request, "fakeprovider": fakeProvider, "keepid": keepID, "newschema": newSchema, "realmodel": useRealModel},
 	})
 }
 

@@ -1,0 +1,170 @@
+package server
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"reflect"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	maxBody  = 8 << 20 // holds the longest text even if every byte of it is escaped
+	maxItems = 1000    // of a list of objects
+)
+
+type members = map[string]json.RawMessage
+
+// bind reads a request from its JSON body and, for the fields that this lacks,
+// its query. A field is required unless its tag lets it be omitted. Null is the
+// same as absent, and unknown fields are ignored.
+func bind[Request any](r *http.Request) (*Request, error) {
+	given, err := readBody(r)
+	if err != nil {
+		return nil, err
+	}
+	if err := addQuery(given, r.URL.RawQuery, reflect.TypeFor[Request]()); err != nil {
+		return nil, err
+	}
+	request := new(Request)
+	return request, bindMembers("", given, reflect.ValueOf(request).Elem())
+}
+
+func readBody(r *http.Request) (members, error) {
+	body, err := io.ReadAll(io.LimitReader(r.Body, maxBody+1))
+	if len(body) > maxBody {
+		return nil, &problem{status: http.StatusRequestEntityTooLarge, Field: "body", Message: fmt.Sprintf("body is over the limit of %d MiB", maxBody>>20)}
+	}
+	if err != nil {
+		return nil, badField("body", "could not be read to its end")
+	}
+	given := members{}
+	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff"))); len(body) == 0 {
+		return given, nil
+	}
+	if !utf8.Valid(body) {
+		return nil, badField("body", "is not valid UTF-8")
+	}
+	err = json.Unmarshal(body, &given)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, badField("body", fmt.Sprintf("is not JSON: %v, at byte %d", syntax, syntax.Offset))
+	}
+	if err != nil || given == nil {
+		return nil, badField("body", "must be a JSON object")
+	}
+	return given, nil
+}
+
+func addQuery(given members, rawQuery string, request reflect.Type) error {
+	query, err := url.ParseQuery(rawQuery)
+	if err != nil {
+		return badField("query string", "is malformed: "+err.Error())
+	}
+	for _, f := range fieldsOf(request) {
+		values := query[f.name]
+		switch {
+		case len(values) == 0 || given[f.name] != nil:
+		case len(values) > 1:
+			return badField(f.name, "is given more than once")
+		case !utf8.ValidString(values[0]):
+			return badField(f.name, "is not valid UTF-8")
+		case takesString(f.Type):
+			given[f.name], _ = json.Marshal(values[0])
+		default:
+			given[f.name] = []byte(values[0])
+		}
+	}
+	return nil
+}
+
+func takesString(t reflect.Type) bool {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t.Kind() == reflect.String || decodesItself(t) && t != reflect.TypeFor[object]()
+}
+
+func decodesItself(t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]())
+}
+
+type field struct {
+	reflect.StructField
+	name     string
+	required bool
+}
+
+func fieldsOf(t reflect.Type) (fields []field) {
+	for _, f := range reflect.VisibleFields(t) {
+		if name, _, optional := strings.Cut(f.Tag.Get("json"), ","); name != "" {
+			fields = append(fields, field{f, name, !optional})
+		}
+	}
+	return fields
+}
+
+func bindMembers(prefix string, given members, v reflect.Value) error {
+	for _, f := range fieldsOf(v.Type()) {
+		if data := given[f.name]; data != nil && string(data) != "null" {
+			if err := bindValue(prefix+f.name, data, v.FieldByIndex(f.Index)); err != nil {
+				return err
+			}
+		} else if f.required {
+			return badField(prefix+f.name, "is required")
+		}
+	}
+	return nil
+}
+
+func bindValue(path string, data json.RawMessage, v reflect.Value) error {
+	switch kind := v.Kind(); {
+	case kind == reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		return bindValue(path, data, v.Elem())
+	case kind == reflect.Struct && !decodesItself(v.Type()):
+		var given members
+		if json.Unmarshal(data, &given) != nil {
+			return badField(path, "must be an object")
+		}
+		return bindMembers(path+".", given, v)
+	case kind == reflect.Slice && !decodesItself(v.Type()):
+		return bindList(path, data, v)
+	}
+	return bindScalar(path, data, v)
+}
+
+func bindList(path string, data json.RawMessage, v reflect.Value) error {
+	var items []json.RawMessage
+	if json.Unmarshal(data, &items) != nil || len(items) == 0 || len(items) > maxItems {
+		return badField(path, fmt.Sprintf("must be a list of 1 to %d items", maxItems))
+	}
+	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
+	for i, item := range items {
+		if err := bindValue(fmt.Sprintf("%s[%d]", path, i), item, v.Index(i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func bindScalar(path string, data json.RawMessage, v reflect.Value) error {
+	target := v.Addr().Interface()
+	err := json.Unmarshal(data, target)
+	checked, hasRule := target.(value)
+	switch {
+	case !hasRule && err != nil:
+		return badField(path, "must be true or false")
+	case !hasRule || err == nil && checked.valid():
+		return nil
+	}
+	p := badField(path, "must be "+checked.schema().Description)
+	if limit := checked.schema().MaxLength; v.Kind() == reflect.String && limit != nil && *limit >= maxDetail && v.Len() > *limit {
+		p.status = http.StatusRequestEntityTooLarge
+	}
+	return p
+}

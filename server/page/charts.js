@@ -1,0 +1,88 @@
+// The chart of the tiers, decay curves, and the parts of a score.
+/** @import {Fact, Forecast, Overview, Signal, Tier} from "./api.js" */
+import { h, svg } from "./dom.js";
+import { counted, outlook, percent, shortDate, signed } from "./format.js";
+
+/** @type {Tier[]} */
+export const tiers = ["hot", "warm", "cold"];
+
+/** @param {number[]} numbers */
+export const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
+
+/**
+ * Shows how many facts lie at each relevance, the most relevant on the left.
+ * @param {Overview["bands"]} bands
+ */
+export function histogram(bands) {
+  const totals = bands.hot.map((_, i) => sum(tiers.map((tier) => bands[tier][i])));
+  const most = Math.max(...totals, 1);
+  const bars = totals.map((total, i) =>
+    h("div", { title: `${counted(total, "fact")} from ${percent(i / totals.length)} to ${percent((i + 1) / totals.length)}` },
+      ...tiers.map((tier) => bands[tier][i] > 0 && h(`i.${tier}`, { style: `height: ${(100 * bands[tier][i]) / most}%` }))));
+  return h("div", { role: "img", "aria-label": "Facts by relevance" },
+    h("div.bars", {}, ...bars.reverse()),
+    h("div.axis", {}, h("span", {}, "100%"), h("span", {}, "relevance"), h("span", {}, "0%")));
+}
+
+/**
+ * Lays a forecast out in a box: the line so far, the line to come, and the present.
+ * @param {Fact} fact @param {Forecast} forecast @param {number} width @param {number} height @param {number} radius
+ */
+function plot(fact, forecast, width, height, radius) {
+  const from = Date.parse(forecast.from);
+  /** @param {string} time */
+  const x = (time) => (width * (Date.parse(time) - from)) / (Date.parse(forecast.until) - from);
+  /** @param {number} relevance */
+  const y = (relevance) => height * (1 - relevance);
+  const points = forecast.relevance.map((r, i, all) => [(width * i) / (all.length - 1), y(r)]);
+  const now = [Math.min(x(forecast.now), width), y(fact.relevance)];
+  const marks = [
+    svg("polyline.future", { points: [now, ...points.filter(([at]) => at > now[0])].join(" ") }),
+    svg("polyline.past", { points: [...points.filter(([at]) => at < now[0]), now].join(" ") }),
+    svg(`circle.now.${fact.tier}`, { cx: now[0], cy: now[1], r: radius }),
+  ];
+  return { x, y, marks };
+}
+
+/** @param {Fact} fact @param {Forecast} forecast */
+export const sparkline = (fact, forecast) =>
+  svg(`svg.spark.${fact.tier}`, { viewBox: "0 -2 72 22", "aria-hidden": true }, ...plot(fact, forecast, 72, 18, 3).marks);
+
+/** @param {Fact} fact @param {Forecast} forecast */
+export function decayCurve(fact, forecast) {
+  const width = 340, height = 108, baseline = height + 16;
+  const { x, y, marks } = plot(fact, forecast, width, height, 5.5);
+  const bounds = [1, forecast.hot_above, forecast.cold_below, 0].map(y);
+  const bands = tiers.flatMap((tier, i) => [
+    svg(`rect.${tier}`, { y: bounds[i], width, height: bounds[i + 1] - bounds[i] }),
+    svg("text", { x: width - 6, y: bounds[i] + 15, "text-anchor": "end" }, tier),
+  ]);
+  const cold = forecast.cold_at && x(forecast.cold_at);
+  const labels = [
+    !(typeof cold === "number" && cold < 70) && svg("text", { y: baseline }, shortDate(forecast.from)),
+    !(cold && cold > width - 70) && svg("text", { x: width, y: baseline, "text-anchor": "end" }, shortDate(forecast.until)),
+  ];
+  if (forecast.cold_at && typeof cold === "number") {
+    labels.push(
+      svg("line.mark", { x1: cold, x2: cold, y1: 0, y2: height + 4 }),
+      svg("text.cold", { x: Math.max(cold, 18), y: baseline, "text-anchor": "middle" }, shortDate(forecast.cold_at)));
+  }
+  const label = `Relevance is ${percent(fact.relevance)}; ${outlook(fact, forecast)}`;
+  return svg("svg.curve", { viewBox: `0 0 ${width} ${baseline + 3}`, role: "img", "aria-label": label }, ...bands, ...labels, ...marks);
+}
+
+/**
+ * Returns the signals that moved a score, the strongest first.
+ * @param {Signal[]} signals
+ */
+export const telling = (signals) => signals.filter((s) => Math.abs(s.points) >= 0.05).sort((a, b) => Math.abs(b.points) - Math.abs(a.points));
+
+/** @param {Signal[]} signals */
+export function signalBars(signals) {
+  const shown = telling(signals);
+  return h("div.signals", {}, ...shown.flatMap((s) => [
+    h("span", { title: `measured: ${s.value.toFixed(2)}` }, s.name),
+    h(s.points < 0 ? "i.against" : "i", { style: `width: ${100 * Math.abs(s.points / shown[0].points)}%` }),
+    h("span", {}, signed(s.points)),
+  ]));
+}

@@ -1,0 +1,127 @@
+package server
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"maps"
+	"time"
+
+	"github.com/memory/memory"
+)
+
+// The attributes that hold the parts of a row which a fact has no field for.
+const (
+	roleAttribute       = "role"
+	urlAttribute        = "content_url"
+	originAttribute     = "origin"
+	summaryAttribute    = "summary"
+	typeAttribute       = "type"
+	categoriesAttribute = "categories" // as JSON, if there are several
+	metadataAttribute   = "metadata"   // as JSON
+	inferAttribute      = "infer"      // "false" if no facts are to be drawn
+)
+
+// A row is a fact as the REST routes show it. What it lacks is null.
+type row struct {
+	ID          string    `json:"id"`
+	Content     string    `json:"content"`
+	UserID      *ownerID  `json:"userId"`
+	AgentID     *string   `json:"agentId"`
+	RunID       *string   `json:"runId"`
+	Role        *string   `json:"role"`
+	Source      *string   `json:"source"`
+	SourceID    *string   `json:"sourceId"`
+	Timestamp   time.Time `json:"timestamp"`
+	ContentURL  *string   `json:"contentUrl"`
+	Title       *string   `json:"title"`
+	Origin      *string   `json:"origin"`
+	Tags        []string  `json:"tags"`
+	Category    []string  `json:"category"`
+	Attribute   *object   `json:"attribute" jsonschema:"The metadata that was sent with a message."`
+	Summary     *string   `json:"summary"`
+	Type        rowType   `json:"type"`
+	Importance  float64   `json:"importance"`
+	Confidence  float64   `json:"confidence"`
+	ContentHash string    `json:"contentHash" jsonschema:"The SHA-256 of the content, in hex."`
+	CreatedAt   time.Time `json:"createdAt"`
+	UpdatedAt   time.Time `json:"updatedAt"`
+}
+
+func (o *owners) row(f *memory.Fact) row {
+	a := f.Attributes
+	r := row{
+		ID: f.ID, Content: f.Text, UserID: o.userOf(f), AgentID: orNull(f.Agent), RunID: orNull(a[memory.RunAttribute]),
+		Role: orNull(a[roleAttribute]), Source: orNull(f.Source), SourceID: orNull(f.SourceID), Timestamp: f.Time,
+		ContentURL: orNull(a[urlAttribute]), Title: orNull(f.Title), Origin: orNull(a[originAttribute]),
+		Tags: f.Tags, Category: categoriesOf(f), Summary: orNull(a[summaryAttribute]), Type: typeOf(f),
+		Importance: f.Importance, Confidence: f.Confidence, ContentHash: hash(f.Text), CreatedAt: f.Created, UpdatedAt: f.Updated,
+	}
+	if metadata := object(a[metadataAttribute]); metadata.valid() {
+		r.Attribute = &metadata
+	}
+	return r
+}
+
+func (o *owners) userOf(f *memory.Fact) *ownerID {
+	if len(f.Owners) == 0 || f.Owners[0].Level != memory.User {
+		return nil
+	}
+	return new(cmp.Or(o.UserID, ownerID{name: f.Owners[0].Name}))
+}
+
+func typeOf(f *memory.Fact) rowType {
+	if f.Kind == memory.KindStep || f.Attributes[typeAttribute] == string(procedural) {
+		return procedural
+	}
+	return semantic
+}
+
+// categoriesOf passes over a list that no longer starts with the fact's category.
+func categoriesOf(f *memory.Fact) []string {
+	var all []string
+	if json.Unmarshal([]byte(f.Attributes[categoriesAttribute]), &all) == nil && len(all) > 0 && all[0] == f.Category {
+		return all
+	}
+	if f.Category == "" {
+		return []string{}
+	}
+	return []string{f.Category}
+}
+
+// split returns the fact's own category, and the attribute that keeps the whole list.
+func (l labels) split() (first, all string) {
+	switch len(l) {
+	case 0:
+		return "", ""
+	case 1:
+		return l[0], ""
+	}
+	data, _ := json.Marshal([]string(l))
+	return l[0], string(data)
+}
+
+func withoutEmpty(attributes map[string]string) map[string]string {
+	maps.DeleteFunc(attributes, func(_, value string) bool { return value == "" })
+	return attributes
+}
+
+func hash(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:])
+}
+
+func orNull(s string) *string {
+	if s == "" {
+		return nil
+	}
+	return &s
+}
+
+func orZero[T any](p *T) (v T) {
+	if p != nil {
+		v = *p
+	}
+	return v
+}

@@ -1,0 +1,88 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/memory/memory"
+)
+
+const defaultLimit = 10
+
+// selection is what searching and answering have in common.
+type selection struct {
+	owners
+	RunID          reference `json:"runId,omitempty" jsonschema:"Narrows the search to what was stored with this run."`
+	Limit          limit     `json:"limit,omitempty" jsonschema:"10 by default."`
+	ScoreThreshold share     `json:"scoreThreshold,omitempty" jsonschema:"A score is the chance of being the fact asked for, not a cosine. Unrelated facts are left out in any case."`
+}
+
+func (c *call) selected(s *selection) (*memory.View, memory.RecallOptions, error) {
+	v, filter, err := c.narrowed(s.owners, s.RunID)
+	return v, memory.RecallOptions{Filter: filter, Limit: int(cmp.Or(s.Limit, defaultLimit)), MinScore: float64(s.ScoreThreshold)}, err
+}
+
+type searchRequest struct {
+	Query query `json:"query"`
+	selection
+}
+
+type hit struct {
+	ID          string   `json:"id"`
+	Score       float64  `json:"score"`
+	Text        string   `json:"text"`
+	Payload     payload  `json:"payload"`
+	RerankScore *float64 `json:"rerankScore,omitempty" jsonschema:"The reranker's own opinion, which is a part of score."`
+}
+
+type payload struct {
+	MemoryID  string    `json:"memoryId" jsonschema:"The row that the hit was drawn from, or else the hit itself."`
+	Kind      kind      `json:"kind"`
+	Author    string    `json:"author"`
+	UserID    *ownerID  `json:"userId"`
+	AgentID   *string   `json:"agentId"`
+	RunID     *string   `json:"runId"`
+	Role      *string   `json:"role"`
+	Source    *string   `json:"source"`
+	SourceID  *string   `json:"sourceId"`
+	Timestamp time.Time `json:"timestamp"`
+	Tags      []string  `json:"tags"`
+	Category  []string  `json:"category"`
+	Type      rowType   `json:"type"`
+}
+
+// search shows a message and an equal fact of it as one hit, and so asks for twice as many.
+func (c *call) search(ctx context.Context, r *searchRequest) ([]hit, error) {
+	v, opts, err := c.selected(&r.selection)
+	if err != nil {
+		return nil, err
+	}
+	wanted := opts.Limit
+	opts.Limit *= 2
+	found, err := v.Recall(ctx, string(r.Query), &opts)
+	hits := []hit{}
+	for _, h := range r.hits(found.Hits) {
+		repeats := func(other hit) bool { return other.Text == h.Text && other.Payload.MemoryID == h.Payload.MemoryID }
+		if len(hits) < wanted && !slices.ContainsFunc(hits, repeats) {
+			hits = append(hits, h)
+		}
+	}
+	return hits, err
+}
+
+func (o *owners) hits(found []memory.Hit) []hit {
+	hits := make([]hit, len(found))
+	for i, h := range found {
+		r := o.row(&h.Fact)
+		hits[i] = hit{ID: h.ID, Score: h.Score, Text: h.Text, Payload: payload{
+			MemoryID: sourceOf(&h.Fact), Kind: kind(h.Kind), Author: h.Author, UserID: r.UserID, AgentID: r.AgentID, RunID: r.RunID, Role: r.Role,
+			Source: r.Source, SourceID: r.SourceID, Timestamp: r.Timestamp, Tags: r.Tags, Category: r.Category, Type: r.Type,
+		}}
+		if s := slices.IndexFunc(h.Signals, func(s memory.Signal) bool { return s.Name == "reranker" }); s >= 0 {
+			hits[i].RerankScore = &h.Signals[s].Value
+		}
+	}
+	return hits
+}

@@ -1,0 +1,164 @@
+package server
+
+import (
+	"context"
+	"maps"
+
+	"github.com/memory/memory"
+)
+
+// description is what may be said of one memory. In an update, what is absent stays.
+type description struct {
+	Source    *name      `json:"source,omitempty"`
+	SourceID  *reference `json:"sourceId,omitempty"`
+	Timestamp *timestamp `json:"timestamp,omitempty"`
+	Metadata  metadata   `json:"metadata,omitzero"`
+}
+
+type metadata struct {
+	Tags     labels  `json:"tags,omitempty"`
+	Category labels  `json:"category,omitempty" jsonschema:"Comes back whole. Its first entry is the fact's category."`
+	Title    *detail `json:"title,omitempty"`
+	Origin   *detail `json:"origin,omitempty"`
+	Others   *detail `json:"others,omitempty" jsonschema:"Becomes contentUrl."`
+}
+
+type createRequest struct {
+	Content text `json:"content"`
+	owners
+	description
+	Infer *bool `json:"infer,omitempty" jsonschema:"False stores the text without drawing facts from it."`
+}
+
+type createResponse struct {
+	Memory           row      `json:"memory"`
+	IsDuplicate      bool     `json:"isDuplicate"`
+	EmbeddingResults []result `json:"embeddingResults"`
+	Method           string   `json:"method,omitempty" jsonschema:"What drew the facts: a language model's name, or rules."`
+	Note             string   `json:"note,omitempty"`
+}
+
+func (c *call) createMemory(ctx context.Context, r *createRequest) (createResponse, error) {
+	m := &r.Metadata
+	added, learned, err := c.add(ctx, &messagesRequest{
+		Messages: []message{{Content: content(r.Content)}}, owners: r.owners, Infer: r.Infer,
+		Source: orZero(r.Source), SourceID: orZero(r.SourceID), Timestamp: orZero(r.Timestamp),
+		Tags: m.Tags, Category: m.Category, Title: orZero(m.Title), Origin: orZero(m.Origin), ContentURL: orZero(m.Others),
+	}, false)
+	if err != nil {
+		return createResponse{}, err
+	}
+	return createResponse{added.Memories[0], learned[0].Message.Duplicate, added.Results, added.Method, added.Note}, nil
+}
+
+type idRequest struct {
+	ID ownerID `json:"id"`
+	owners
+}
+
+// find returns the fact that a request names, and the view that it was found in.
+func (c *call) find(ctx context.Context, r *idRequest) (*memory.View, memory.Fact, error) {
+	v, _, err := c.narrowed(r.owners, "")
+	if err != nil {
+		return nil, memory.Fact{}, err
+	}
+	f, err := v.Get(ctx, r.ID.name)
+	return v, f, err
+}
+
+func (c *call) getMemory(ctx context.Context, r *idRequest) (row, error) {
+	_, f, err := c.find(ctx, r)
+	return r.row(&f), err
+}
+
+func (c *call) deleteMemory(ctx context.Context, r *idRequest) (row, error) {
+	v, f, err := c.find(ctx, r)
+	if err != nil {
+		return row{}, err
+	}
+	return r.row(&f), v.Forget(ctx, f.ID)
+}
+
+type updateRequest struct {
+	idRequest
+	Content *text `json:"content,omitempty"`
+	description
+}
+
+type updateResponse struct {
+	row
+	Note string `json:"note,omitempty"`
+}
+
+func (c *call) updateMemory(ctx context.Context, r *updateRequest) (updateResponse, error) {
+	v, f, err := c.find(ctx, &r.idRequest)
+	if err != nil {
+		return updateResponse{}, err
+	}
+	updated, note, err := update(ctx, v, &f, r.edit(&f))
+	return updateResponse{r.row(&updated), note}, err
+}
+
+// update changes f, and draws its facts again if it is a message that is meant to have some.
+func update(ctx context.Context, v *memory.View, f *memory.Fact, edit memory.Edit) (_ memory.Fact, note string, _ error) {
+	if f.Kind != memory.KindMessage || f.Attributes[inferAttribute] == "false" {
+		saved, err := v.Update(ctx, f.ID, edit)
+		return saved.Fact, noteOf(saved.Warning), err
+	}
+	if edit.Text != nil && *edit.Text == f.Text {
+		edit.Text = nil
+	}
+	learned, err := v.Relearn(ctx, f.ID, edit)
+	return learned.Message.Fact, noteOf(learned.Warning, learned.Message.Warning), err
+}
+
+func (r *updateRequest) edit(f *memory.Fact) memory.Edit {
+	m := &r.Metadata
+	edit := memory.Edit{
+		Text: (*string)(r.Content), Title: (*string)(m.Title), Source: (*string)(r.Source), SourceID: (*string)(r.SourceID), Tags: m.Tags,
+	}
+	if r.Timestamp != nil {
+		edit.Time = &r.Timestamp.time
+	}
+	attributes := maps.Clone(f.Attributes)
+	if m.Category != nil {
+		edit.Category = new(string)
+		*edit.Category, attributes[categoriesAttribute] = m.Category.split()
+	}
+	if m.Origin != nil {
+		attributes[originAttribute] = string(*m.Origin)
+	}
+	if m.Others != nil {
+		attributes[urlAttribute] = string(*m.Others)
+	}
+	if !maps.Equal(attributes, f.Attributes) {
+		edit.Attributes = withoutEmpty(attributes)
+	}
+	return edit
+}
+
+type listRequest struct {
+	owners
+	RunID reference `json:"runId,omitempty"`
+	Limit ordinal   `json:"limit,omitempty" jsonschema:"Without it, all are listed."`
+	After name      `json:"after,omitempty" jsonschema:"The id of the last row of the page before."`
+}
+
+// listMemories leaves out the facts that were drawn from rows, and the chunks of documents.
+func (c *call) listMemories(ctx context.Context, r *listRequest) ([]row, error) {
+	v, filter, err := c.narrowed(r.owners, r.RunID)
+	if err != nil {
+		return nil, err
+	}
+	filter.Kinds, filter.After = []memory.Kind{memory.KindFact, memory.KindMessage, memory.KindStep}, string(r.After)
+	rows := []row{}
+	for f, err := range v.Facts(ctx, &filter) {
+		if err != nil || r.Limit > 0 && len(rows) == int(r.Limit) {
+			return rows, err
+		}
+		if len(f.DrawnFrom) == 0 {
+			rows = append(rows, r.row(&f))
+		}
+	}
+	return rows, nil
+}
