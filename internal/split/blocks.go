@@ -1,6 +1,7 @@
 package split
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -29,34 +30,70 @@ type block struct {
 	title string
 }
 
-// parse returns the top-level blocks of source.
-func parse(source string) []block {
-	outline := forParser(source)
-	// Inline markup has no bearing on where to cut, and is slow to parse.
-	root := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...)).Parse(text.NewReader(outline))
+// window is about how many bytes are parsed at a time, since a syntax tree can
+// be a hundred times the size of its text.
+const window = 128 << 10
 
-	var blocks []block
-	body := frontMatterEnd(source)
-	if body > 0 {
-		blocks = append(blocks, block{end: body, shape: code})
+// parse yields the top-level blocks of source.
+func parse(source string) iter.Seq[block] {
+	return func(yield func(block) bool) {
+		start, plain := frontMatterEnd(source), true
+		if start > 0 && !yield(block{end: start, shape: code}) {
+			return
+		}
+		for start < len(source) {
+			blocks := parseFrom(source, start)
+			if plain = plain && !slices.ContainsFunc(blocks, func(b block) bool { return b.level > 0 }); plain {
+				markPlainHeadings(source, blocks)
+			}
+			for _, b := range blocks {
+				if start = b.end; !yield(b) {
+					return
+				}
+			}
+		}
 	}
-	blocks = append(blocks, children(source, root, body, len(source))...)
-	if !slices.ContainsFunc(blocks, func(b block) bool { return b.level > 0 }) {
-		markPlainHeadings(source, blocks)
+}
+
+// parseFrom returns one or more blocks. The last of a window may go on past
+// it, and is left for the next; of a lone list or quote, its last child is.
+func parseFrom(source string, start int) []block {
+	for size := window; ; size *= 4 {
+		end := min(start+size, len(source))
+		end += afterLine(source[end:])
+		// Inline markup has no bearing on where to cut, and is slow to parse.
+		p := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
+		t := tree{source, start}
+		blocks := t.children(p.Parse(text.NewReader(forParser(source[start:end]))), start, end)
+		if end == len(source) {
+			return blocks
+		}
+		if len(blocks) > 1 {
+			return blocks[:len(blocks)-1]
+		}
+		if b, last := &blocks[0], len(blocks[0].children)-1; last > 0 {
+			b.end, b.children = b.children[last].start, b.children[:last]
+			return blocks
+		}
 	}
-	return blocks
+}
+
+// A tree reads the nodes that were parsed from source[base:].
+type tree struct {
+	source string
+	base   int
 }
 
 // children divides source[start:end] at the lines where parent's children start.
-func children(source string, parent ast.Node, start, end int) []block {
+func (t tree) children(parent ast.Node, start, end int) []block {
 	var blocks []block
 	for node := parent.FirstChild(); node != nil && start < end; {
 		next, stop := node.NextSibling(), end
 		if next != nil {
-			stop = min(max(firstLine(source, next), start), end)
+			stop = min(max(t.firstLine(next), start), end)
 		}
 		if stop > start {
-			blocks = append(blocks, newBlock(source, node, start, stop))
+			blocks = append(blocks, t.block(node, start, stop))
 		}
 		node, start = next, stop
 	}
@@ -66,32 +103,32 @@ func children(source string, parent ast.Node, start, end int) []block {
 	return blocks
 }
 
-func firstLine(source string, node ast.Node) int {
+func (t tree) firstLine(node ast.Node) int {
 	at := node.Pos()
 	if heading, ok := node.(*ast.Heading); ok && heading.Lines().Len() > 0 {
 		at = heading.Lines().At(0).Start // an underlined heading is positioned at its underline
 	}
-	return strings.LastIndexByte(source[:min(max(at, 0), len(source))], '\n') + 1
+	return strings.LastIndexByte(t.source[:min(t.base+max(at, 0), len(t.source))], '\n') + 1
 }
 
-func newBlock(source string, node ast.Node, start, end int) block {
+func (t tree) block(node ast.Node, start, end int) block {
 	b := block{start: start, end: end}
 	switch node := node.(type) {
 	case *ast.Heading:
 		b.level = node.Level
 		if lines := node.Lines(); lines.Len() > 0 {
-			b.title = cleanTitle(source[lines.At(0).Start:lines.At(lines.Len()-1).Stop])
+			b.title = cleanTitle(t.source[t.base:][lines.At(0).Start:lines.At(lines.Len()-1).Stop])
 		}
 	case *ast.FencedCodeBlock:
 		b.shape = fencedCode
 	case *ast.CodeBlock:
 		b.shape = code
 	case *ast.List, *ast.ListItem:
-		b.shape, b.children = list, children(source, node, start, end)
+		b.shape, b.children = list, t.children(node, start, end)
 	case *ast.Blockquote:
-		b.children = children(source, node, start, end)
+		b.children = t.children(node, start, end)
 	default:
-		b.markTable(source)
+		b.markTable(t.source)
 	}
 	return b
 }
@@ -132,15 +169,11 @@ func frontMatterEnd(source string) int {
 	return 0
 }
 
-// forParser copies source, byte for byte in place, without its front matter and
-// without nesting so deep that parsing would take quadratic time.
+// forParser copies source, byte for byte in place, without nesting so deep that
+// parsing would take quadratic time.
 func forParser(source string) []byte {
-	outline := []byte(source)
-	at := frontMatterEnd(source)
-	for i := range at {
-		outline[i] = '\n'
-	}
-	for line := range strings.Lines(source[at:]) {
+	outline, at := []byte(source), 0
+	for line := range strings.Lines(source) {
 		if i := tooDeep(line); i >= 0 {
 			outline[at+i] = 'x'
 		}

@@ -7,6 +7,7 @@ package split
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -32,28 +33,58 @@ type Chunk struct {
 // it is too large for a chunk of its own.
 func Text(document string, maxTokens int) iter.Seq[Chunk] {
 	return func(yield func(Chunk) bool) {
-		s := splitter{source: document, limit: max(maxTokens, MinTokens), line: 1}
-		for section := range sections(parse(document)) {
-			var pieces []piece
-			for _, b := range section.blocks {
-				pieces = s.cutBlock(pieces, b)
+		s := splitter{source: document, limit: max(maxTokens, MinTokens), line: 1, yield: yield}
+		previous := 0 // the last block's level
+		for b := range parse(document) {
+			// A heading directly followed by a deeper one joins the deeper one's section.
+			if b.level > 0 && (previous == 0 || previous >= b.level) && !s.emit(0) {
+				return
 			}
-			for len(pieces) > 0 {
-				n := s.fitting(pieces)
-				if chunk, ok := s.join(pieces[:n], section.headings); ok && !yield(chunk) {
-					return
-				}
-				pieces = pieces[n:]
+			if previous = b.level; b.level > 0 {
+				s.enter(b)
+			}
+			s.pending = s.cutBlock(s.pending, b)
+			if len(s.pending) > 2*s.limit && !s.emit(s.limit) { // no chunk has more pieces than tokens
+				return
 			}
 		}
+		s.emit(0)
 	}
 }
 
 type splitter struct {
 	source string
 	limit  int
+	yield  func(Chunk) bool
+
+	path    []block // the headings of the present section
+	pending []piece // of that section
 
 	offset, line int // a place in the source and its line; they only advance
+}
+
+func (s *splitter) enter(heading block) {
+	s.path = append(slices.DeleteFunc(s.path, func(b block) bool { return b.level >= heading.level }), heading)
+}
+
+// emit yields chunks until at most keep pieces are pending, and reports whether more are wanted.
+func (s *splitter) emit(keep int) bool {
+	var headings []string
+	for _, heading := range s.path {
+		if heading.title != "" {
+			headings = append(headings, heading.title)
+		}
+	}
+	rest := s.pending
+	for len(rest) > keep {
+		n := s.fitting(rest)
+		if chunk, ok := s.join(rest[:n], headings); ok && !s.yield(chunk) {
+			return false
+		}
+		rest = rest[n:]
+	}
+	s.pending = append(s.pending[:0], rest...)
+	return true
 }
 
 // fitting returns how many of the pieces, at least one, go into the next chunk.
@@ -90,44 +121,4 @@ func (s *splitter) lineAt(offset int) int {
 	s.line += strings.Count(s.source[s.offset:offset], "\n")
 	s.offset = offset
 	return s.line
-}
-
-// A section is a heading and the blocks up to the next one. A heading directly
-// followed by a deeper one belongs to the deeper one's section.
-type section struct {
-	headings []string
-	blocks   []block
-}
-
-func sections(blocks []block) iter.Seq[section] {
-	return func(yield func(section) bool) {
-		var path []block
-		start := 0
-		for i, b := range blocks {
-			if b.level == 0 {
-				continue
-			}
-			if i > 0 && (blocks[i-1].level == 0 || blocks[i-1].level >= b.level) {
-				if !yield(section{titles(path), blocks[start:i]}) {
-					return
-				}
-				start = i
-			}
-			for len(path) > 0 && path[len(path)-1].level >= b.level {
-				path = path[:len(path)-1]
-			}
-			path = append(path, b)
-		}
-		yield(section{titles(path), blocks[start:]})
-	}
-}
-
-func titles(path []block) []string {
-	var names []string
-	for _, heading := range path {
-		if heading.title != "" {
-			names = append(names, heading.title)
-		}
-	}
-	return names
 }

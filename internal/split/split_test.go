@@ -198,6 +198,32 @@ func TestLongBlocksSplitAtNaturalPlaces(t *testing.T) {
 	}
 }
 
+func TestLongDocumentsSplitLikeShortOnes(t *testing.T) {
+	_, body, _ := strings.Cut(shop, "---\n\n")
+	once := chunksOf(t, body, 500)
+	const copies = 1000
+	chunks := chunksOf(t, strings.Repeat(body+"\n", copies), 500)
+	if len(chunks) != copies*len(once) {
+		t.Fatalf("got %d chunks, want %d", len(chunks), copies*len(once))
+	}
+	for i, c := range chunks {
+		if want := once[i%len(once)]; c.Text != want.Text || !slices.Equal(c.Headings, want.Headings) {
+			t.Fatalf("chunk %d = %+v, want %+v", i, c, want)
+		}
+	}
+	for _, c := range []struct{ start, line, opening string }{
+		{"", "- item %d\n  goes on\n", "- item"},
+		{"```\n", "# comment %d\n\n", "```\n"},
+		{"|a|b|\n|-|-|\n", "| %d | some cell |\n", "|a|b|\n"},
+	} {
+		for _, chunk := range chunksOf(t, c.start+numbered(c.line, 20_000), 200) {
+			if !strings.HasPrefix(chunk.Text, c.opening) || len(chunk.Headings) > 0 {
+				t.Fatalf("chunk under %q = %q, want it to open with %q", chunk.Headings, chunk.Text, c.opening)
+			}
+		}
+	}
+}
+
 var fragments = []string{
 	"\n", "\n", "\n\n", " ", "\t", "    ", "# ", "### ", "===\n", "---\n", "- ", "1. ", "> ", "```", "~~~\n", "| a | b |\n",
 	"|---|---|\n", "<div>", "<!--", "-->", "[a]: b\n", "word", "A sentence. ", "句子。", "😀", "TITLE\n", "\r", "\u00a0",
@@ -231,6 +257,7 @@ func BenchmarkText(b *testing.B) {
 		{"word", "", "e"},
 		{"blank", "a", "\n"},
 		{"list", "", "- item\n\n"},
+		{"headings", "", "# a\nb\n"},
 		{"nested", "", "> - "},
 		{"deep", "", strings.Repeat("- ", 30) + "a\n"},
 		{"brackets", "", "[*a_ `"},
