@@ -19,6 +19,12 @@ func (c *composer) addStanding(matches []match, fill bool) error {
 	owners := len(c.v.owners)
 	hot, newest, rest := make([][]candidate, owners), make([][]candidate, owners), make([][]candidate, owners)
 	err := c.v.m.readIndex(c.ctx, c.at, index.Catalog, func(r *index.Reader) error {
+		add := func(list *[]candidate, next candidate) {
+			if len(*list) == pageSize { // growing a long list step by step would be most of a hook's time
+				*list = slices.Grow(*list, r.Len()-pageSize)
+			}
+			*list = append(*list, next)
+		}
 		for e := range r.Entries(index.Filter{Kinds: []string{string(KindFact)}, Now: c.at.now}) {
 			if matched[e.Seq] {
 				continue
@@ -26,11 +32,12 @@ func (c *composer) addStanding(matches []match, fill bool) error {
 			owner, byAge, byRelevance := narrowest(e), candidate{seq: e.Seq, created: e.Created}, c.byRelevance(e)
 			switch {
 			case e.Pinned:
-				pinned = append(pinned, byAge)
+				add(&pinned, byAge)
 			case c.at.policy.tier(byRelevance.relevance) == Hot:
-				hot[owner], newest[owner] = append(hot[owner], byRelevance), append(newest[owner], byAge)
+				add(&hot[owner], byRelevance)
+				add(&newest[owner], byAge)
 			case fill:
-				rest[owner] = append(rest[owner], byRelevance)
+				add(&rest[owner], byRelevance)
 			}
 		}
 		return nil
