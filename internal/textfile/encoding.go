@@ -79,19 +79,29 @@ func utf16Evidence(sample []byte, order binary.ByteOrder) int {
 	}
 	ascii, all := 0, 0
 	for _, r := range string(text) {
-		if unicode.IsControl(r) && !unicode.IsSpace(r) && r != '\x1b' {
+		if isBinary(r) {
 			return 0
 		}
 		if all++; r < utf8.RuneSelf {
 			ascii++
 		}
 	}
-	// UTF-8 with a stray NUL also reads as UTF-16, but loses its spaces and line ends.
-	if ascii*2 <= all && !bytes.ContainsAny(text, " \r\n") {
+	if ascii*2 > all {
+		return ascii
+	}
+	// Eight-bit text with a stray NUL also reads as UTF-16, but loses its spaces and line ends.
+	gaps := func(b []byte) int {
+		return bytes.Count(b, []byte(" ")) + bytes.Count(b, []byte("\n")) + bytes.Count(b, []byte("\r"))
+	}
+	rest := bytes.ReplaceAll(withoutIncompleteRune(sample), []byte{0}, nil)
+	if gaps(text)*4 <= gaps(sample) || utf8.Valid(rest) && !bytes.ContainsFunc(rest, isBinary) {
 		return 0
 	}
 	return ascii
 }
+
+// isBinary reports whether r is a control character that text does not hold.
+func isBinary(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) && r != '\x1b' }
 
 func decodeUTF8(dst, src []byte) ([]byte, int, error) {
 	var fault error

@@ -41,6 +41,8 @@ func TestEverySavedFormReadsAlike(t *testing.T) {
 		"# Ação\n\nShip it 🚀\n",
 		"一切从这里开始\n第二行\n",
 		"Привет, мир\n",
+		"これは メモ です。\n",
+		"यह एक नोट है\n",
 		strings.Repeat("a longer line, é😀\n", 5000),
 	} {
 		for _, text := range []string{
@@ -88,6 +90,24 @@ func TestFaultsNameCauseAndLine(t *testing.T) {
 		_, err := textfile.Read(strings.NewReader(c.input), 1<<20)
 		if !errors.Is(err, textfile.ErrNotText) || !strings.HasPrefix(err.Error(), c.line+":") || !strings.Contains(err.Error(), c.cause) {
 			t.Errorf("Read(%.30q) = %v, want ErrNotText with %q and %q", c.input, err, c.line, c.cause)
+		}
+	}
+}
+
+func TestStrayNULIsNotTakenForUTF16(t *testing.T) {
+	for _, text := range []string{
+		"# Café\n\nSell tea online – and more.\n\n## Plans\n",
+		"# Caf\xe9\n\nSell tea online, and more.\n\n## Plans\n",
+		"第一行\n第二行\n",
+		"one word\nanother\n",
+	} {
+		for i := range text {
+			damaged := text[:i] + "\x00" + text[i:]
+			for _, input := range []string{damaged, damaged + "\n"} {
+				if got, err := textfile.Read(strings.NewReader(input), 1000); !errors.Is(err, textfile.ErrNotText) {
+					t.Errorf("Read(%q) = %q, %v; want ErrNotText", input, got, err)
+				}
+			}
 		}
 	}
 }
