@@ -37,6 +37,12 @@ type Imported struct {
 	Rejected  int `json:"rejected"`  // records not stored, because they are malformed
 	Line      int `json:"line"`      // where the last of these records starts
 
+	// Complete says that the input was read to its end, and was not cut short.
+	Complete bool `json:"complete"`
+
+	// Owners says who got the new facts, by level, then name. It is set at the end.
+	Owners []OwnerCount `json:"owners,omitempty"`
+
 	// Skipped names every rejected record, and the first 1,000 conflicts.
 	Skipped []Skipped `json:"skipped,omitempty"`
 
@@ -86,13 +92,16 @@ func (m *Memory) Import(ctx context.Context, r io.Reader, opts *ImportOptions) (
 	if err != nil {
 		return Imported{}, err
 	}
-	job := importJob{m: m, opts: o, merger: newMerger(m, o.DryRun)}
+	job := importJob{m: m, opts: o, merger: newMerger(m, o.DryRun), addedTo: map[store.Owner]int{}}
 	err = job.run(ctx, parser, r)
 	if finishErr := job.finishCommit(); finishErr != nil {
 		err = finishErr
 	}
-	if err == nil {
+	if job.result.Complete = err == nil; err == nil && !o.DryRun {
 		job.loadIndexes(ctx)
+	}
+	for _, owner := range sortedOwners(slices.Collect(maps.Keys(job.addedTo))) {
+		job.result.Owners = append(job.result.Owners, OwnerCount{ownerOf(owner), job.addedTo[owner]})
 	}
 	job.result.Ignored = slices.Sorted(maps.Keys(parser.ignored))
 	return job.result, cmp.Or(err, job.result.rejection())
@@ -121,10 +130,11 @@ func (r *Imported) add(batch Imported) {
 
 // An importJob reads and embeds one batch while the one before it is committed.
 type importJob struct {
-	m      *Memory
-	opts   ImportOptions
-	merger *merger // belongs to the commit, while there is one
-	result Imported
+	m       *Memory
+	opts    ImportOptions
+	merger  *merger // belongs to the commit, while there is one
+	result  Imported
+	addedTo map[store.Owner]int
 
 	batch             []importLine
 	bytes, unembedded int
@@ -147,7 +157,7 @@ func (j *importJob) run(ctx context.Context, parser *lineParser, r io.Reader) er
 		}
 		full := j.add(line)
 		if rejected == maxSkipped {
-			return cmp.Or(j.flush(ctx), invalid("gave up at line %d, after %d bad records", line.number, rejected))
+			return cmp.Or(j.flush(ctx), invalid("gave up after %d bad records", rejected))
 		}
 		if full {
 			if err := j.flush(ctx); err != nil {
@@ -198,6 +208,9 @@ func (j *importJob) finishCommit() error {
 		return err
 	}
 	j.result.add(j.merger.outcome)
+	for owner, n := range j.merger.addedTo {
+		j.addedTo[owner] += n
+	}
 	if j.opts.Progress != nil {
 		j.opts.Progress(j.result)
 	}
@@ -239,8 +252,8 @@ func (j *importJob) embed(ctx context.Context, batch []importLine) error {
 // loadIndexes indexes what was added in bulk, so that Close leaves it cached for the next process.
 func (j *importJob) loadIndexes(ctx context.Context) {
 	const worthCaching = 48 // facts
-	for owner, added := range j.merger.addedTo {
-		if added >= worthCaching && !j.opts.DryRun {
+	for owner, added := range j.addedTo {
+		if added >= worthCaching {
 			// After a failure, the first search does this work.
 			_, _ = j.m.viewOf(owner).read(ctx, index.Full, func(*moment, *index.Reader) error { return nil })
 		}

@@ -19,8 +19,8 @@ type merger struct {
 	m      *Memory
 	dryRun bool
 
-	outcome Imported // of the last batch
-	addedTo map[store.Owner]int
+	outcome Imported            // of the last batch
+	addedTo map[store.Owner]int // likewise
 	threads threadPlans
 
 	exportModel string            // of the export being read
@@ -58,6 +58,7 @@ func (g *merger) commit(ctx context.Context, batch []importLine) error {
 
 func (g *merger) apply(t *txn, batch []importLine) error {
 	g.outcome = Imported{Line: batch[len(batch)-1].number}
+	clear(g.addedTo)
 	if err := t.loadCounterparts(batch); err != nil {
 		return err
 	}

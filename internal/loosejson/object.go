@@ -18,7 +18,7 @@ import (
 // first such fault is kept for [Object.Err].
 type Object struct {
 	fields []field
-	size   int
+	data   []byte
 	err    error
 }
 
@@ -38,7 +38,7 @@ func Parse(data []byte) *Object {
 		return &Object{err: fmt.Errorf("not valid JSON: %w", json.Unmarshal(data, new(struct{})))}
 	}
 	parts := split(data)
-	o := &Object{fields: make([]field, 0, len(parts)/2), size: len(data)}
+	o := &Object{fields: make([]field, 0, len(parts)/2), data: data}
 	for pair := range slices.Chunk(parts, 2) {
 		name := unquote(pair[0])
 		o.fields = append(o.fields, field{name: name, folded: fold(name), value: pair[1]})
@@ -107,7 +107,10 @@ func excerpt(value []byte) string {
 }
 
 // Size returns the length of the object in bytes.
-func (o *Object) Size() int { return o.size }
+func (o *Object) Size() int { return len(o.data) }
+
+// JSON returns the object as it was written.
+func (o *Object) JSON() []byte { return o.data }
 
 // Err returns the first fault met so far.
 func (o *Object) Err() error { return o.err }
@@ -228,8 +231,8 @@ func (o *Object) Bool(name string) bool {
 // Time reads what [ParseTime] does.
 func (o *Object) Time(name string) time.Time { return parsed(o, name, ParseTime) }
 
-// elements returns a list's elements. Any other value is a list of one.
-func (o *Object) elements(name string) [][]byte {
+// Elements returns a list's elements. Any other value is a list of one.
+func (o *Object) Elements(name string) [][]byte {
 	switch value := o.Raw(name); {
 	case value == nil:
 		return nil
@@ -242,7 +245,7 @@ func (o *Object) elements(name string) [][]byte {
 
 // Strings reads a list of strings, or one string, and leaves out those that are blank.
 func (o *Object) Strings(name string) (list []string) {
-	for _, element := range o.elements(name) {
+	for _, element := range o.Elements(name) {
 		if text := o.scalar(name, element); strings.TrimSpace(text) != "" {
 			list = append(list, text)
 		}
@@ -265,7 +268,7 @@ func (o *Object) Labels(name string) (list []string) {
 
 // Each calls read for the object in a field, or for each in a list. Their faults become o's.
 func (o *Object) Each(name string, read func(*Object)) {
-	for _, element := range o.elements(name) {
+	for _, element := range o.Elements(name) {
 		if string(element) != `""` {
 			inner := Parse(element)
 			read(inner)
