@@ -51,7 +51,7 @@ var trialOperations = []struct {
 
 func TestRandomOperationsAgreeWithAModel(t *testing.T) {
 	onBothStores(t, func(t *testing.T, newSite func(*testing.T) site) {
-		const perStore = 2500
+		const perStore = 1000
 		for done := 0; done < *operations; done += perStore {
 			t.Run(strconv.Itoa(done), func(t *testing.T) { runTrial(t, newSite(t), min(perStore, *operations-done)) })
 		}
