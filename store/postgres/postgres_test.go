@@ -179,3 +179,31 @@ func TestOldReceiptsAreRemoved(t *testing.T) {
 		t.Errorf("receipts = %d, want the 10,000 new ones", left)
 	}
 }
+
+func TestMigrationsCommitTogetherOrNotAtAll(t *testing.T) {
+	url, _ := newSchema(t)
+	check(open(t, url).Apply(t.Context(), insertion("a", red)))
+	const edit = "UPDATE records SET model = model || 'migrated';"
+	restore := postgres.AddMigrations(t, edit, "not SQL;")
+	if _, err := postgres.Open(t.Context(), url); err == nil {
+		t.Fatal("a broken migration succeeded")
+	}
+	restore()
+	postgres.AddMigrations(t, edit)
+	open(t, url)
+	if got := must(open(t, url).Records(t.Context(), store.Lookup{Limit: 10})); len(got) != 1 || got[0].Model != "migrated" {
+		t.Errorf("records = %+v, want one, migrated once", got)
+	}
+}
+
+func TestCommitsAreDurableWhateverTheServerSays(t *testing.T) {
+	url, schema := newSchema(t)
+	s := open(t, url+"&synchronous_commit=off")
+	pgtest.Exec(t, fmt.Sprintf(`CREATE FUNCTION %[1]s.insist() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+			ASSERT current_setting('synchronous_commit') = 'on', 'the commit would not wait for the disk'; RETURN NULL;
+		END $$;
+		CREATE CONSTRAINT TRIGGER at_commit AFTER INSERT ON %[1]s.records INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION %[1]s.insist()`, schema))
+	if err := s.Apply(t.Context(), insertion("a", red)); err != nil {
+		t.Error(err)
+	}
+}
