@@ -13,9 +13,11 @@ require (
 	github.com/jackc/puddle/v2 v2.2.3
 	github.com/knights-analytics/hugot v0.7.7
 	github.com/modelcontextprotocol/go-sdk v1.9.1
+	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.1.0
+	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f
 	github.com/viterin/vek v0.4.3
 	github.com/yuin/goldmark v1.8.8
 	golang.org/x/sys v0.51.0

@@ -26,10 +26,10 @@ type Action struct {
 const filesLead = "\nFiles: "
 
 // draft gives the step a source id, so that the same action of the same run is stored once.
-func (act Action) draft(thread, run string) memory.Draft {
+func (act Action) draft(thread string, opts SaveOptions) memory.Draft {
 	step := memory.Draft{Text: act.Action, RememberOptions: memory.RememberOptions{
 		Kind: memory.KindStep, Thread: thread, Time: act.Time, Attributes: map[string]string{},
-		SourceID: digest(run, act.Time.UTC().String(), string(act.Details)),
+		SourceID: digest(opts.Run, act.Time.UTC().String(), string(act.Details)), EmbedLater: opts.EmbedLater,
 	}}
 	if len(act.Files) > 0 {
 		step.Text += filesLead + strings.Join(act.Files, "\n")
@@ -63,14 +63,14 @@ func (a *Agent) steps(ctx context.Context) ([]memory.Fact, error) {
 }
 
 // record adds actions to the history, and trims it.
-func (a *Agent) record(ctx context.Context, run string, actions ...Action) ([]memory.Saved, error) {
+func (a *Agent) record(ctx context.Context, opts SaveOptions, actions ...Action) ([]memory.Saved, error) {
 	var drafts []memory.Draft
 	for _, act := range actions {
 		if len(act.Details) > 0 && !json.Valid(act.Details) {
 			return nil, invalid("the details of action %q are not JSON", act.Action)
 		}
 		if strings.TrimSpace(act.Action) != "" {
-			drafts = append(drafts, act.draft(a.key("history"), run))
+			drafts = append(drafts, act.draft(a.key("history"), opts))
 		}
 	}
 	if len(drafts) == 0 {

@@ -162,7 +162,7 @@ func (a *Agent) Teach(ctx context.Context, k Knowledge) ([]memory.Saved, error) 
 	if saved = append(saved, patterns...); err != nil {
 		return saved, err
 	}
-	actions, err := a.record(ctx, "", k.History...)
+	actions, err := a.record(ctx, SaveOptions{}, k.History...)
 	return append(saved, actions...), err
 }
 

@@ -70,7 +70,9 @@ func TestHistoryKeepsTheLastHundredActions(t *testing.T) {
 
 func TestKnowledgeOfOneUserStaysWithThatUser(t *testing.T) {
 	ctx, p := t.Context(), newProject(t)
-	in := func(user, name string) *agent.Agent { return agent.New(p.In(memory.Scope{User: user, Agent: name}), nil) }
+	in := func(user, name string) *agent.Agent {
+		return agent.New(p.In(memory.Scope{User: user, Agent: name}), nil)
+	}
 	must(in("", "support").Teach(ctx, agent.Knowledge{Notes: []string{"common"}}))
 	must(in("ana", "support").Teach(ctx, agent.Knowledge{Notes: []string{"private"}}))
 	for who, want := range map[[2]string][]string{

@@ -65,12 +65,12 @@ type saveInput struct {
 }
 
 type saveOutput struct {
-	Saved     bool     `json:"saved"`
-	MemoryID  string   `json:"memoryId"`
-	Duplicate bool     `json:"duplicate,omitempty"`
-	Masked    bool     `json:"masked,omitempty" jsonschema:"a credential in it was left out"`
+	Saved     bool      `json:"saved"`
+	MemoryID  string    `json:"memoryId"`
+	Duplicate bool      `json:"duplicate,omitempty"`
+	Masked    bool      `json:"masked,omitempty" jsonschema:"a credential in it was left out"`
 	Similar   []preview `json:"similar,omitempty"`
-	Note      string   `json:"note,omitempty"`
+	Note      string    `json:"note,omitempty"`
 }
 
 func outputOf(saved memory.Saved, masked bool) saveOutput {

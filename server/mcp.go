@@ -21,7 +21,9 @@ const mcpInstructions = "This server is a long-term memory that outlasts the ses
 // one view, over any transport. It does no I/O, and is cheap enough to make for
 // each request. Opts may be nil.
 func MCP(view *memory.View, opts *agent.Options) *mcp.Server {
-	s := mcp.NewServer(&mcp.Implementation{Name: "memory", Version: moduleVersion()}, &mcp.ServerOptions{Instructions: mcpInstructions})
+	s := mcp.NewServer(&mcp.Implementation{Name: "memory", Version: moduleVersion()}, &mcp.ServerOptions{
+		Instructions: mcpInstructions, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}, // the list never changes
+	})
 	for _, tool := range agent.New(view, opts).Tools() {
 		s.AddTool(&mcp.Tool{
 			Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema, OutputSchema: tool.OutputSchema,

@@ -75,7 +75,15 @@ by keywords and by meaning. Each global flag has a variable: --db is MEMORY_DB.`
 		a.contextCommand(),
 		a.taskCommand(),
 	)
-	addGroup(root, "Agents")
+	addGroup(root, "Agents",
+		a.initCommand(),
+		a.loadCommand(),
+		a.saveCommand(),
+		a.consolidateCommand(),
+		a.flagsCommand(),
+		a.hookCommand(),
+		a.mcpCommand(),
+	)
 	addGroup(root, "In and out",
 		a.importCommand(),
 		a.exportCommand(),

@@ -15,6 +15,7 @@ import (
 
 func (a *app) rememberCommand() *cobra.Command {
 	var opts memory.RememberOptions
+	var mask bool
 	cmd := &cobra.Command{
 		Use:     "remember TEXT",
 		Short:   "Store a fact; - reads it from standard input",
@@ -24,6 +25,9 @@ func (a *app) rememberCommand() *cobra.Command {
 			text, err := a.text(args)
 			if err != nil {
 				return err
+			}
+			if mask {
+				text = memory.Mask(text)
 			}
 			saved, err := v.Remember(ctx, text, &opts)
 			if err != nil {
@@ -41,6 +45,7 @@ func (a *app) rememberCommand() *cobra.Command {
 	f.StringSliceVar(&opts.Tags, "tag", nil, "tags; repeat or separate by commas")
 	f.Var((*pairsValue)(&opts.Attributes), "attribute", "an attribute; may be repeated")
 	f.BoolVar(&opts.Pinned, "pin", false, "keep it from fading")
+	f.BoolVar(&mask, "mask", false, "store [redacted] in place of keys, tokens and passwords")
 	f.Var((*durationValue)(&opts.TTL), "ttl", "let it expire after this long, such as 12h or 7d")
 	f.StringVar(&opts.Replaces, "replaces", "", "the `id` of a fact that becomes this one's history")
 	f.StringVar(&opts.Author, "author", "", "who said it (default the user, or else the agent)")

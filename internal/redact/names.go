@@ -99,7 +99,7 @@ type link int
 
 const (
 	unlinked link = iota
-	assigned      // NAME=value, --name value, <name>value
+	assigned      // NAME=value, "name": value, <name>value
 	labelled      // name: value, or name = value, which code and prose use too
 	stated        // the name is value
 )
@@ -119,6 +119,8 @@ func readLink(text string, name span) (int, link) {
 		return past(":="), labelled
 	case strings.HasPrefix(rest, "=") && at == afterName:
 		return at + 1, assigned
+	case strings.HasPrefix(rest, ":") && strings.Contains(text[name.end:afterName], `"`): // JSON
+		return past(":"), assigned
 	case strings.HasPrefix(rest, "="), strings.HasPrefix(rest, ":"):
 		return past("="), labelled
 	case strings.HasPrefix(rest, ">") && name.start > 0 && text[name.start-1] == '<':

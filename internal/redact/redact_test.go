@@ -31,6 +31,7 @@ var leaks = []string{
 	"Server=db;User Id=sa;Password=«a;b!x»;Encrypt=true",
 	`{"password": "«hunter»", "user": "ana"}`,
 	`"{\"client_secret\": \"«` + random + `»\"}"`,
+	`{"a":{"password":«1234567»},"b":1}`,
 	`password = "«a\"b»"`,
 	"db:\r\n  password: «hunter»\r\n  port: 5432",
 	"**Password:** «Tr0ub4dor&3» for staging",

@@ -86,7 +86,10 @@ func (v value) isSecret(kind sensitivity, link link) bool {
 	case link == stated:
 		return !spaced && len(v.text) >= 6 && looksChosen(v.text) && !strings.Contains(v.text, "=")
 	}
-	return link == assigned || v.quoted && !isSentence(v.text) || v.last || looksChosen(v.text)
+	if v.quoted {
+		return !spaced || !strings.Contains(strings.ToLower(v.text), "password") // a passphrase, not a message about one
+	}
+	return link == assigned || v.last || looksChosen(v.text)
 }
 
 // looksChosen reports whether a word amid prose is more likely a password than a word, a name or an amount.
@@ -101,11 +104,6 @@ func looksChosen(word string) bool {
 		return false
 	}
 	return some(word, isLetter) && (some(word, isDigit) || strings.ContainsAny(strings.Trim(word, "!*"), "!@#$%^&*"))
-}
-
-// isSentence tells a message about a password from a passphrase.
-func isSentence(text string) bool {
-	return strings.Contains(text, " ") && (isUpper(text[0]) || strings.Contains(text, "password"))
 }
 
 func isPath(text string) bool {

@@ -1,0 +1,67 @@
+package agent_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/memory/memory"
+	"github.com/memory/memory/agent"
+)
+
+// inbox returns the messages that lead an agent's context.
+func inbox(t *testing.T, a *agent.Agent) (messages []string) {
+	if sections := must(a.Load(t.Context(), "", nil)).Sections; len(sections) > 0 && sections[0].Title == "Open flags" {
+		for _, e := range sections[0].Entries {
+			messages = append(messages, e.Text)
+		}
+	}
+	return messages
+}
+
+func TestFlagsLeadTheirTargetsContextUntilResolved(t *testing.T) {
+	ctx, p := t.Context(), newProject(t)
+	must(p.view("").Remember(ctx, "Never force-push.", &memory.RememberOptions{Pinned: true}))
+	var last agent.Flag
+	for _, f := range []agent.Flag{
+		{Target: "db-agent", Priority: agent.Low, Message: "low"}, {Target: "all", Message: "everyone"}, {Message: "unaddressed"},
+		{Target: "DB_Agent", Priority: agent.Low, Message: "twice"}, {Target: "@db-agent", Priority: agent.Critical, Message: "twice"},
+	} {
+		last = must(p.agent("red").Raise(ctx, f))
+	}
+	p.Advance(400 * 24 * time.Hour)
+	for name, want := range map[string][]string{
+		"db-agent": {"twice", "everyone", "low"}, "blue": {"everyone"}, "red": {"everyone", "unaddressed"}, "": {"everyone", "unaddressed"},
+	} {
+		if got := inbox(t, p.agent(name)); !slices.Equal(got, want) {
+			t.Errorf("inbox of %q = %q, want %q", name, got, want)
+		}
+	}
+	if got := inbox(t, agent.New(p.In(memory.Scope{Project: "other", Agent: "db-agent"}), nil)); got != nil {
+		t.Errorf("another project has %q", got)
+	}
+	if _, err := p.agent("blue").Resolve(ctx, last.ID); !errors.Is(err, memory.ErrNotFound) {
+		t.Errorf("resolving another agent's flag: %v, want ErrNotFound", err)
+	}
+	must(p.agent("db-agent").Resolve(ctx, last.ID))
+	if got, want := inbox(t, p.agent("db-agent")), []string{"everyone", "low"}; !slices.Equal(got, want) {
+		t.Errorf("after resolving, the inbox = %q, want %q", got, want)
+	}
+}
+
+func TestAgentsSavingAtOnceLoseNothing(t *testing.T) {
+	p := newProject(t)
+	var running sync.WaitGroup
+	for i := range 8 {
+		running.Go(func() {
+			must(p.agent("red").Save(t.Context(), fmt.Sprintf("FLAG for blue: flag %d\nPattern: Outbox\nDecision: number %[1]d", i), nil))
+		})
+	}
+	running.Wait()
+	if k, flags := must(p.agent("red").Knowledge(t.Context())), inbox(t, p.agent("blue")); len(flags) != 8 || len(k.Decisions) != 8 || k.Patterns["Outbox"] != 8 {
+		t.Errorf("%d flags, %d decisions and a count of %d, want 8 of each", len(flags), len(k.Decisions), k.Patterns["Outbox"])
+	}
+}

@@ -1,0 +1,265 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/memory/memory"
+	"github.com/memory/memory/agent/internal/capture"
+)
+
+// MaxOutput is the size in bytes of the longest output that [Agent.Save] takes.
+const MaxOutput = 16 << 20
+
+const (
+	maxQuery   = 2048     // bytes of a text that are searched for
+	maxDetails = 64 << 10 // bytes of a message that its action keeps
+	maxAction  = 8 << 10  // bytes of an action's text
+	maxFiles   = 100      // of an action
+)
+
+// SaveOptions configures [Agent.Save]. Nil and the zero value both mean the defaults.
+type SaveOptions struct {
+	// Run names the run that the output is from, if it comes in parts or may be
+	// sent again. Empty means a run of its own.
+	Run string
+
+	// Action says what the run did, for the history. Empty means the output's
+	// messages, or else its first report of work done, if it has one.
+	Action string
+	Files  []string // that the run changed
+
+	// EmbedLater commits without waiting for the model: see [memory.RememberOptions].
+	EmbedLater bool
+}
+
+// Learnt says what [Agent.Save] made of an output.
+type Learnt struct {
+	Kept    []memory.Saved `json:"kept"`
+	Flags   []Flag         `json:"flags"`
+	Actions []Action       `json:"actions"`
+	Known   int            `json:"known"`   // statements that the view had already, and that were left alone
+	Skipped []string       `json:"skipped"` // what could not be read or stored, and why
+
+	Consolidation *Consolidation `json:"consolidation,omitempty"` // if one was due
+
+	// Warning says why some facts have no vector yet.
+	Warning error `json:"-"`
+}
+
+// Save learns from what an agent wrote, up to [MaxOutput] bytes of it:
+//
+//   - from each [Message], its flags and memory updates, and an action;
+//   - lines that start with Decision:, Convention:, Pattern: or WARNING:;
+//   - flags, from lines that start with FLAG: or ATTENTION:;
+//   - sentences that score at least [Options.Threshold], or less but in three runs.
+//
+// A statement that repeats something in the view is not learnt, so what [Agent.Load]
+// gave is never learnt back. Credentials are masked first.
+//
+// Save commits as it goes, flags first: after an error, the result says what was
+// stored. It ends with [Agent.Consolidate] once a week, and when the agent's hot
+// and warm facts pass 1 MB.
+func (a *Agent) Save(ctx context.Context, output string, opts *SaveOptions) (Learnt, error) {
+	s := &saver{Agent: a, SaveOptions: *cmp.Or(opts, &SaveOptions{}), seen: map[string]bool{}, given: map[string]bool{}}
+	s.learnt = Learnt{Kept: []memory.Saved{}, Flags: []Flag{}, Actions: []Action{}, Skipped: []string{}}
+	switch {
+	case len(output) > MaxOutput:
+		return s.learnt, invalid("the output has %d bytes, and the limit is 16 MiB", len(output))
+	case !utf8.ValidString(output):
+		return s.learnt, invalid("the output is not valid UTF-8")
+	case !(a.opts.Threshold >= 0 && a.opts.Threshold <= 1):
+		return s.learnt, invalid("the threshold is %v, not between 0 and 1", a.opts.Threshold)
+	}
+	if s.Run == "" {
+		s.Run = rand.Text()
+	}
+	s.read(output)
+	for _, step := range []func(context.Context) error{s.raiseFlags, s.keepNoteworthy, s.recordActions, s.keepRecurring, s.consolidateIfDue} {
+		if err := step(ctx); err != nil {
+			return s.learnt, err
+		}
+	}
+	return s.learnt, nil
+}
+
+// A saver is one call of Save.
+type saver struct {
+	*Agent
+	SaveOptions
+	learnt Learnt
+
+	flags            []Flag
+	actions          []Action
+	noteworthy, weak []candidate
+	seen             map[string]bool // the gists of the noteworthy
+	given            map[string]bool // the gists that the view is known to hold, and the ids of their facts
+}
+
+// A candidate is a statement that is stored unless it is known.
+type candidate struct {
+	memory.Draft
+	said   string // without any lead or rationale
+	marked bool
+}
+
+func (s *saver) skip(err error) { s.learnt.Skipped = append(s.learnt.Skipped, s.mask(err.Error())) }
+
+// read fills the saver's lists with masked text.
+func (s *saver) read(output string) {
+	messages, prose, faults := splitMessages(strings.TrimPrefix(output, "\ufeff"))
+	for _, fault := range faults {
+		s.skip(fault)
+	}
+	for _, m := range messages {
+		s.readMessage(m)
+	}
+	var report string
+	for st := range capture.Statements(s.mask(prose)) {
+		switch st.Sort {
+		case capture.Flag:
+			s.flags = append(s.flags, Flag{Target: st.Target, Priority: Priority(st.Priority), Message: st.Text})
+		case capture.Report:
+			report = cmp.Or(report, st.Text)
+		default:
+			s.consider(candidateOf(st))
+		}
+	}
+	if len(s.Files) > 0 {
+		report = cmp.Or(report, "Changed some files")
+	}
+	if s.Action != "" || report != "" && len(messages) == 0 && s.name != "" {
+		s.actions = append(s.actions, Action{Action: cmp.Or(s.Action, report), Files: s.Files})
+	}
+}
+
+func (s *saver) readMessage(m Message) {
+	marked := func(category, lead string, texts []string) {
+		for _, text := range s.maskAll(texts) {
+			c := candidate{Draft: draft(category, lead+text), said: text, marked: true}
+			c.Importance = 1
+			s.consider(c)
+		}
+	}
+	marked(memory.CategoryPattern, patternLead, m.MemoryUpdates.Patterns)
+	marked(CategoryFile, fileLead, m.MemoryUpdates.Files)
+	marked(memory.CategoryContext, "", strings.Split(m.MemoryUpdates.Knowledge, "\n"))
+	for _, f := range m.Flags {
+		if f.Priority.rank() < 0 {
+			f.Priority = Medium // better than losing it
+		}
+		s.flags = append(s.flags, f)
+	}
+	act := m.action()
+	if details, err := json.Marshal(m); err == nil {
+		act.Details = s.maskJSON(details)
+	}
+	if len(act.Details) > maxDetails {
+		act.Details = nil
+		s.skip(fmt.Errorf("the details of a %s message are over the limit of 64 KiB, so its action has none", m.Type))
+	}
+	s.actions = append(s.actions, act)
+}
+
+// maskJSON returns the masked text as a JSON string if masking broke its syntax.
+func (a *Agent) maskJSON(value json.RawMessage) json.RawMessage {
+	masked := a.mask(string(value))
+	if json.Valid([]byte(masked)) {
+		return json.RawMessage(masked)
+	}
+	quoted, _ := json.Marshal(masked) // a string cannot fail
+	return quoted
+}
+
+func candidateOf(st capture.Statement) candidate {
+	c := candidate{Draft: draft(memory.CategoryContext, st.Text), said: st.Text, marked: st.Marked}
+	switch st.Sort {
+	case capture.Decision:
+		c.Draft = Decision{Decision: st.Text, Rationale: st.Rationale}.draft()
+	case capture.Convention:
+		c.Category = memory.CategoryConvention
+	case capture.Architecture:
+		c.Category = memory.CategoryArchitecture
+	case capture.Warning:
+		c.Category = CategoryWarning
+	case capture.Pattern:
+		if c.Category = memory.CategoryPattern; st.Marked {
+			c.Text = patternLead + st.Text
+		}
+	}
+	c.Importance = st.Score
+	return c
+}
+
+func (s *saver) consider(c candidate) {
+	gist := capture.Gist(c.said)
+	switch {
+	case gist == "" || s.seen[gist]:
+	case len(c.Text) > memory.MaxText:
+		s.skip(fmt.Errorf("the line that starts %q is over the limit of 1 MiB", start(c.said, 40)))
+	case c.Importance >= s.opts.Threshold:
+		s.seen[gist], s.noteworthy = true, append(s.noteworthy, c)
+	case len(s.weak) < maxWeakPerRun:
+		s.weak = append(s.weak, c)
+	}
+}
+
+// raiseFlags goes on without a flag that cannot be raised, so that the rest is still learnt.
+func (s *saver) raiseFlags(ctx context.Context) error {
+	valid := slices.DeleteFunc(s.flags, func(f Flag) bool {
+		err := f.check()
+		if err != nil {
+			s.skip(fmt.Errorf("a flag: %w", err))
+		}
+		return err != nil
+	})
+	inbox, err := s.openFlags(ctx, func(f Flag) bool { return f.isFor(s.name) })
+	if err != nil {
+		return err
+	}
+	for _, open := range inbox { // these were in its context
+		for gist := range capture.Gists(open.text()) {
+			s.given[gist] = true
+		}
+	}
+	valid = slices.DeleteFunc(valid, func(f Flag) bool { return f.Target == "" && s.given[capture.Gist(f.Message)] })
+	raised, err := s.raise(ctx, valid)
+	if errors.Is(err, memory.ErrInvalid) || errors.Is(err, memory.ErrReadOnly) {
+		s.skip(err)
+		return nil
+	}
+	s.learnt.Flags = append(s.learnt.Flags, raised...)
+	return err
+}
+
+func (s *saver) recordActions(ctx context.Context) error {
+	for i, act := range s.actions {
+		files := slices.DeleteFunc(s.maskAll(act.Files), func(file string) bool { return strings.TrimSpace(file) == "" || len(file) > maxQuery })
+		s.actions[i].Action, s.actions[i].Files = start(s.mask(act.Action), maxAction), files[:min(len(files), maxFiles)]
+	}
+	saved, err := s.record(ctx, s.SaveOptions, s.actions...)
+	for _, step := range saved {
+		s.learnt.Actions, s.learnt.Warning = append(s.learnt.Actions, actionOf(step.Fact)), cmp.Or(s.learnt.Warning, step.Warning)
+	}
+	return err
+}
+
+func (s *saver) consolidateIfDue(ctx context.Context) error {
+	if s.opts.ManualConsolidation {
+		return nil
+	}
+	due, err := s.consolidationIsDue(ctx)
+	if err != nil || !due {
+		return err
+	}
+	c, err := s.Consolidate(ctx)
+	s.learnt.Consolidation = &c
+	return err
+}

@@ -1,0 +1,119 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/memory/memory"
+	"github.com/memory/memory/agent"
+	"github.com/memory/memory/internal/terminal"
+	"github.com/memory/memory/internal/textfile"
+	"github.com/memory/memory/internal/transcript"
+)
+
+func (a *app) saveCommand() *cobra.Command {
+	var save agent.SaveOptions
+	var keepCredentials bool
+	cmd := &cobra.Command{
+		Use:     "save AGENT",
+		Short:   "Learn from an agent's output or its transcript, read from standard input",
+		Example: `  echo "Decision: sessions live in Redis" | memory save reviewer`,
+		Args:    takes(1, 1),
+		RunE: a.asAgent(func(ctx context.Context, v *memory.View, opts *agent.Options, _ []string) error {
+			opts.KeepCredentials, save.Run = keepCredentials, cmp.Or(save.Run, rand.Text())
+			total, err := saveAll(ctx, agent.New(v, opts), outputs(a.stdin), save)
+			if total.Warning != nil {
+				a.warn(fmt.Errorf("saved without vectors, so found by keywords only for now: %w", total.Warning))
+			}
+			for _, skipped := range total.Skipped {
+				a.notef("warning: left out: %s", skipped)
+			}
+			if err != nil && len(total.Kept)+len(total.Flags)+len(total.Actions) == 0 {
+				return err
+			}
+			return errors.Join(show(a, total, func(w io.Writer) { printLearnt(w, total) }), err)
+		}),
+	}
+	f := cmd.Flags()
+	f.StringVar(&save.Action, "action", "", "what the run did, for the history (default the output's first report of work)")
+	f.StringArrayVar(&save.Files, "file", nil, "a file that the run changed; may be repeated")
+	f.StringVar(&save.Run, "run", "", "the run's name, if its output comes in several parts")
+	f.BoolVar(&keepCredentials, "keep-credentials", false, "do not mask credentials")
+	return cmd
+}
+
+func saveAll(ctx context.Context, learner *agent.Agent, outputs iter.Seq2[string, error], opts agent.SaveOptions) (agent.Learnt, error) {
+	total := agent.Learnt{Kept: []memory.Saved{}, Flags: []agent.Flag{}, Actions: []agent.Action{}, Skipped: []string{}}
+	for output, err := range outputs {
+		if err != nil {
+			return total, fmt.Errorf("standard input: %w", err)
+		}
+		l, err := learner.Save(ctx, output, &opts)
+		total = agent.Learnt{
+			Kept: append(total.Kept, l.Kept...), Flags: append(total.Flags, l.Flags...), Actions: append(total.Actions, l.Actions...),
+			Known: total.Known + l.Known, Skipped: append(total.Skipped, l.Skipped...),
+			Consolidation: cmp.Or(l.Consolidation, total.Consolidation), Warning: cmp.Or(total.Warning, l.Warning),
+		}
+		if err != nil {
+			return total, err
+		}
+	}
+	return total, nil
+}
+
+// outputs yields plain text whole, and the assistant's words in a transcript of any size a few megabytes at a time.
+func outputs(stdin io.Reader) iter.Seq2[string, error] {
+	const batchBytes = 4 << 20
+	return func(yield func(string, error) bool) {
+		in := bufio.NewReaderSize(textfile.NewReader(stdin), 64<<10)
+		if start, _ := in.Peek(in.Size()); !transcript.Recognize(start) {
+			yield(textfile.Read(in, agent.MaxOutput-1))
+			return
+		}
+		var batch strings.Builder
+		for part, err := range transcript.Parts(in) {
+			if err != nil || batch.Len()+len(part.Text) > batchBytes {
+				if !yield(batch.String(), nil) || err != nil && !yield("", err) {
+					return
+				}
+				batch.Reset()
+			}
+			batch.WriteString(part.Text + "\n\n")
+		}
+		yield(batch.String(), nil)
+	}
+}
+
+func printLearnt(w io.Writer, l agent.Learnt) {
+	for _, f := range l.Flags {
+		fmt.Fprintf(w, "Flagged %s (%s): %s\n", describeTarget(f), f.Priority, terminal.Line(f.Message, lineLimit))
+	}
+	for _, saved := range l.Kept {
+		verb := "Kept"
+		if saved.Duplicate {
+			verb = "Reinforced"
+		}
+		fmt.Fprintf(w, "%s %s: %s\n", verb, cmp.Or(saved.Category, "fact"), terminal.Line(saved.Text, lineLimit))
+	}
+	for _, action := range l.Actions {
+		fmt.Fprintln(w, "Recorded action:", terminal.Line(action.Action, lineLimit))
+	}
+	if l.Known > 0 {
+		fmt.Fprintln(w, "Knew", plural(l.Known, "statement"), "already.")
+	}
+	if len(l.Flags)+len(l.Kept)+len(l.Actions) == 0 {
+		fmt.Fprintln(w, "Nothing new to keep.")
+	}
+	if l.Consolidation != nil {
+		printConsolidation(w, *l.Consolidation)
+	}
+}
