@@ -131,7 +131,8 @@ func pack(ctx context.Context, source catalog.Source, pooling encoder.Pooling) (
 		return nil, err
 	}
 	if settings.Architecture != "bert" || settings.Activation != "gelu" || settings.Positions != "absolute" {
-		return nil, fmt.Errorf("%s is not a plain BERT model: use package embed/onnx for it", source.Name)
+		return nil, fmt.Errorf("%s is a %q model with %q activation and %q positions, not plain BERT: use package embed/onnx for it",
+			source.Name, settings.Architecture, settings.Activation, settings.Positions)
 	}
 	if pooling == encoder.Mean && settings.FirstToken {
 		pooling = encoder.First

@@ -1,3 +1,6 @@
+// The race detector turns on pointer checks, which abort in the matrix code of GoMLX, on which hugot runs.
+//go:build !race
+
 package onnx_test
 
 import (

@@ -16,8 +16,9 @@ const (
 	shortSequence = 5
 	// passRows is how many tokens of several sequences go through the layers together.
 	passRows = 256
-	// A task takes between minBlock and maxBlock rows through one layer.
-	minBlock, maxBlock = 8, 64
+	// A task takes at most maxBlock rows through one layer. Up to minBlock rows are
+	// not worth splitting, since every thread has to read all the weights.
+	minBlock, maxBlock = 16, 64
 )
 
 // A Sequence is one input of a model, [CLS] and [SEP] included.
@@ -106,8 +107,8 @@ func (p *pass) run(ctx context.Context, threads int) error {
 	}
 	p.passBuffers = newPassBuffers(p.rows, p.width)
 	defer p.release()
-	blocks := kernel.RoundUp((p.rows+maxBlock-1)/maxBlock, threads)
-	size := max(minBlock, kernel.RoundUp((p.rows+blocks-1)/blocks, kernel.Tile))
+	blocks := min(kernel.RoundUp((p.rows+maxBlock-1)/maxBlock, threads), (p.rows+minBlock-1)/minBlock)
+	size := kernel.RoundUp((p.rows+blocks-1)/blocks, kernel.Tile)
 	err := runStages(ctx, threads, len(p.layers)+1, (p.rows+size-1)/size, func(stage, block int) error {
 		w := newWorkspace(p.precise)
 		defer w.release()
