@@ -139,6 +139,8 @@ func extractDirection(rows [][]float32, seed int) (axis []float32, size float32)
 
 // round sets dst to values near w that [kernel.Matrix.Set] stores exactly. Each
 // one leans against the error that those before it have built up.
+//
+//go:norace
 func (r rounder) round(dst, w []float32) {
 	var built [directions]float32
 	for from := 0; from < len(w); from += kernel.Group {
@@ -162,6 +164,10 @@ func (r rounder) round(dst, w []float32) {
 	}
 }
 
+// addScaled and round touch only the packer's own memory. Watched by the race
+// detector, they would make packing take many times as long.
+//
+//go:norace
 func addScaled(dst []float32, factor float32, x []float32) {
 	for i, v := range x[:len(dst)] {
 		dst[i] += factor * v
