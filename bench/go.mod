@@ -8,6 +8,7 @@ require (
 	github.com/knights-analytics/hugot v0.7.7
 	github.com/philippgille/chromem-go v0.7.0
 	github.com/memory/memory v0.0.0-00010101000000-000000000000
+	github.com/tiktoken-go/tokenizer v0.8.1
 	github.com/viterin/vek v0.4.3
 )
 
@@ -15,6 +16,7 @@ require (
 	github.com/blevesearch/snowballstem v0.9.0 // indirect
 	github.com/chewxy/math32 v1.11.1 // indirect
 	github.com/daulet/tokenizers v1.27.0 // indirect
+	github.com/dlclark/regexp2/v2 v2.5.1 // indirect
 	github.com/dustin/go-humanize v1.1.0 // indirect
 	github.com/go-errors/errors v1.5.1 // indirect
 	github.com/go-logr/logr v1.4.4 // indirect
