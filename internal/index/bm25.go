@@ -61,8 +61,8 @@ func (k *Keywords) weigh(params BM25) (terms []weightedTerm) {
 	slices.SortStableFunc(terms, func(a, b weightedTerm) int { return cmp.Compare(b.weight, a.weight) })
 	const roundingRoom = 1.001
 	ceiling := 0.0
-	for i := len(terms) - 1; i >= 0; i-- {
-		ceiling += float64(terms[i].weight) * roundingRoom
+	for i, term := range slices.Backward(terms) {
+		ceiling += float64(term.weight) * roundingRoom
 		terms[i].ceiling = ceiling
 	}
 	return terms

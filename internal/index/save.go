@@ -15,9 +15,12 @@ const (
 	unsavedAtClose      = 48
 	unsavedInBackground = 256 // or a sixteenth of its records, if that is more
 
-	// A write to the cache gets this long, and more for its size.
-	saveTimeout       = 250 * time.Millisecond
-	saveTimeoutPerMiB = 250 * time.Millisecond
+	// A write to the cache gets saveTimeout, more for its size, and more for the
+	// changes that it spares every new process, since it may have much to sweep away.
+	saveTimeout          = time.Second
+	saveTimeoutPerMiB    = 250 * time.Millisecond
+	saveTimeoutPerChange = 200 * time.Microsecond
+	maxChangesTimed      = 100_000
 
 	// closeBudget is how long Close goes on to further owners.
 	closeBudget = 2 * time.Second
@@ -95,11 +98,12 @@ func (c cache) save(s *snapshot) error {
 		return err
 	}
 	var present []string
+	spared := s.counter
 	if old := parseManifest(manifests[0]); old != nil && old.model == c.model {
 		if old.counter >= s.counter && !s.lineage.repair.Load() {
 			return nil
 		}
-		present = old.keys()
+		present, spared = old.keys(), max(s.counter-old.counter, 0)
 	}
 	m, missing := c.describe(s, present)
 	if m == nil {
@@ -110,7 +114,8 @@ func (c cache) save(s *snapshot) error {
 		keep = append(keep, other.keys()...)
 	}
 	last := store.CacheEntry{Owner: c.owner, Epoch: s.epoch, Key: keys[0], Data: m.encode(), Sweep: true, Keep: keep}
-	if err := c.put(append(missing, last)); err != nil {
+	timeout := saveTimeout + saveTimeoutPerChange*time.Duration(min(spared, maxChangesTimed))
+	if err := c.put(append(missing, last), timeout); err != nil {
 		return err
 	}
 	for i := range s.parts {
@@ -142,13 +147,13 @@ func (c cache) describe(s *snapshot, present []string) (m *manifest, missing []s
 }
 
 // put writes entries in order, in batches.
-func (c cache) put(entries []store.CacheEntry) error {
+func (c cache) put(entries []store.CacheEntry, timeout time.Duration) error {
 	for len(entries) > 0 {
 		n, size := 0, 0
 		for ; n < len(entries) && size < batchBytes; n++ {
 			size += len(entries[n].Data)
 		}
-		ctx, cancel := context.WithTimeout(context.Background(), saveTimeout+saveTimeoutPerMiB*time.Duration(size>>20))
+		ctx, cancel := context.WithTimeout(context.Background(), timeout+saveTimeoutPerMiB*time.Duration(size>>20))
 		err := c.store.Apply(ctx, store.Batch{Cache: entries[:n]})
 		cancel()
 		if err != nil {
