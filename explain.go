@@ -13,8 +13,8 @@ import (
 // A Signal is one part of the case for a hit. The set of signals may change between releases.
 type Signal struct {
 	Name   string  `json:"name"`
-	Value  float64 `json:"value"`  // as measured
-	Points float64 `json:"points"` // the value, weighted; hits are in order of their sum
+	Value  float64 `json:"value"`  // its main measure, such as the similarity for "meaning"
+	Points float64 `json:"points"` // hits are in order of their sum
 	Share  float64 `json:"share"`  // of all the hit's points, for and against; from -1 to 1
 }
 

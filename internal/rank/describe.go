@@ -154,7 +154,6 @@ func (g *gatherer) describeForm(n *node, f *Features) {
 	if n.alone() {
 		return
 	}
-	f[TellsName] = indicator(g.question.wantsName && n.traits.Has(terms.HasName))
 	f[Length] = math.Log(min(n.length, 3) + 0.1)
 	f[Opening] = 2 / float64(max(n.entry.Position, 1)+1)
 	f[Question] = indicator(n.traits.Has(terms.EndsAsking))

@@ -35,7 +35,6 @@ const (
 	NearPeriod   // 1 if it dates from the period that the query names, less with distance
 	RefersPeriod // or speaks of it, as by "last week"
 	TellsWhen    // the query asks when, and it speaks of a time
-	TellsName    // the query asks who, where or which, and it has a name
 
 	Length    // these describe a member of a thread, whatever the query
 	Opening   // is near the start of its thread
@@ -48,20 +47,41 @@ const (
 	FeatureCount
 )
 
-func (f Feature) String() string {
-	return [FeatureCount]string{
-		Meaning: "meaning", Keywords: "keywords", Alone: "alone", MeaningAlone: "meaning alone",
-		KeywordsAlone: "keywords alone", AllKeywords: "all keywords", WordParts: "word parts", Identifier: "identifier",
-		NearbyKeywords: "nearby keywords", BestPassage: "best passage", FirstMention: "first mention",
-		AnswersMeaning: "answers meaning", AnswersKeywords: "answers keywords", EarlierMeaning: "earlier meaning",
-		ThreadMeaning: "thread meaning", ThreadKeywords: "thread keywords",
-		OtherAuthor: "other author", SecondAuthor: "second author",
-		NearPeriod: "near period", RefersPeriod: "refers period",
-		TellsWhen: "tells when", TellsName: "tells name",
-		Length: "length", Opening: "opening", Question: "question", Names: "names", Specifics: "specifics",
-		Freshness: "freshness",
-	}[f]
+// featureNames holds each feature's name in Go, and that of the signal it is part of.
+var featureNames = [FeatureCount]struct{ own, signal string }{
+	Meaning:         {"Meaning", "meaning"},
+	Keywords:        {"Keywords", "keywords"},
+	Alone:           {"Alone", "no neighbours"},
+	MeaningAlone:    {"MeaningAlone", "meaning"},
+	KeywordsAlone:   {"KeywordsAlone", "keywords"},
+	AllKeywords:     {"AllKeywords", "keywords"},
+	WordParts:       {"WordParts", "word parts"},
+	Identifier:      {"Identifier", "identifier"},
+	NearbyKeywords:  {"NearbyKeywords", "nearby keywords"},
+	BestPassage:     {"BestPassage", "nearby keywords"},
+	FirstMention:    {"FirstMention", "first mention"},
+	AnswersMeaning:  {"AnswersMeaning", "reply"},
+	AnswersKeywords: {"AnswersKeywords", "reply"},
+	EarlierMeaning:  {"EarlierMeaning", "reply"},
+	ThreadMeaning:   {"ThreadMeaning", "thread"},
+	ThreadKeywords:  {"ThreadKeywords", "thread"},
+	OtherAuthor:     {"OtherAuthor", "other author"},
+	SecondAuthor:    {"SecondAuthor", "other author"},
+	NearPeriod:      {"NearPeriod", "date"},
+	RefersPeriod:    {"RefersPeriod", "relative date"},
+	TellsWhen:       {"TellsWhen", "tells when"},
+	Length:          {"Length", "substance"},
+	Opening:         {"Opening", "substance"},
+	Question:        {"Question", "substance"},
+	Names:           {"Names", "substance"},
+	Specifics:       {"Specifics", "substance"},
+	Freshness:       {"Freshness", "decay"},
 }
+
+func (f Feature) String() string { return featureNames[f].own }
+
+// Signal returns the name under which users see f and the features akin to it.
+func (f Feature) Signal() string { return featureNames[f].signal }
 
 // Features holds a number for each [Feature]: a candidate's values, or a model's weights.
 type Features [FeatureCount]float64
@@ -75,12 +95,18 @@ func (w *Features) Dot(values *Features) float64 {
 	return sum
 }
 
-// signals lists the features that count, most points first.
+// signals sums the features that count by signal, most points first.
 func (w *Features) signals(values *Features) []Signal {
-	var signals []Signal
+	signals := []Signal{}
 	for f := range FeatureCount {
-		if points := w[f] * values[f]; points != 0 {
-			signals = append(signals, Signal{Name: f.String(), Value: values[f], Points: points})
+		points := w[f] * values[f]
+		if points == 0 {
+			continue
+		}
+		if i := slices.IndexFunc(signals, func(s Signal) bool { return s.Name == f.Signal() }); i >= 0 {
+			signals[i].Points += points
+		} else {
+			signals = append(signals, Signal{Name: f.Signal(), Value: values[f], Points: points})
 		}
 	}
 	return withShares(signals)

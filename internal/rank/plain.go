@@ -23,7 +23,7 @@ func plain(top []index.Hit, q Query, f Feature, scale func(float64) float64) Res
 	for _, t := range top {
 		hit := Hit{Seq: t.Seq, Score: scale(t.Score)}
 		if q.Explain {
-			hit.Signals = []Signal{{Name: f.String(), Value: t.Score, Points: t.Score, Share: 1}}
+			hit.Signals = []Signal{{Name: f.Signal(), Value: t.Score, Points: t.Score, Share: 1}}
 		}
 		if hit.Score >= q.MinScore {
 			hits = append(hits, hit)

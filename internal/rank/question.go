@@ -41,7 +41,6 @@ type question struct {
 	dated     bool
 	relative  bool // the date is one like "yesterday"
 	wantsTime bool
-	wantsName bool
 }
 
 func parse(text string, authors []string, now time.Time) question {
@@ -77,7 +76,7 @@ func parse(text string, authors []string, now time.Time) question {
 	if extra := len(q.keywords) - maxKeywords; extra > 0 {
 		q.keywords = slices.Delete(q.keywords, maxKeywords/2, maxKeywords/2+extra)
 	}
-	q.wantsTime, q.wantsName = wanted(all)
+	q.wantsTime = asksWhen(all)
 	return q
 }
 
@@ -121,25 +120,25 @@ func (q *question) add(k keyword) {
 	}
 }
 
-// wanted reads the sort of answer from a query's first question word.
-func wanted(words []string) (wantsTime, wantsName bool) {
-	for i, word := range words[:min(len(words), 3)] {
-		next := ""
-		if i+1 < len(words) {
-			next = words[i+1]
+// asksWhen reports whether a query's first question word asks for a time or a length of time.
+func asksWhen(words []string) bool {
+	at := func(i int) string {
+		if i < len(words) {
+			return words[i]
 		}
-		switch word {
+		return ""
+	}
+	for i := range 3 {
+		switch at(i) {
 		case "when":
-			return true, false
-		case "where", "who":
-			return false, true
+			return true
 		case "how":
-			return next == "long" || next == "mani" && i+2 < len(words) && isTimeUnit(words[i+2]), false
+			return at(i+1) == "long" || at(i+1) == "mani" && isTimeUnit(at(i+2))
 		case "what", "which":
-			return isTimeUnit(next), word == "which" && !isTimeUnit(next)
+			return isTimeUnit(at(i + 1))
 		}
 	}
-	return false, false
+	return false
 }
 
 // isMeasure reports whether a term that follows "how" is only part of the question.

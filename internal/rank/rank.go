@@ -59,11 +59,11 @@ type Hit struct {
 	Signals  []Signal
 }
 
-// A Signal is one feature's part in a hit's rank.
+// A Signal is the part of some akin features in a hit's rank.
 type Signal struct {
 	Name   string
-	Value  float64
-	Points float64 // the value times its weight; hits are in order of their sum
+	Value  float64 // of the first of them
+	Points float64 // their weighted sum; hits are in order of all their points
 	Share  float64 // Points over the sum of all signals' absolute points
 }
 

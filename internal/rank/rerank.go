@@ -7,7 +7,7 @@ import (
 )
 
 // rerankWeight is the points for each unit of a reranker's log-odds.
-const rerankWeight = 0.3
+const rerankWeight = 0.15
 
 // Rerank adds a reranker's opinion, from 0 to 1, of each of the first hits to
 // their points, and reorders them. It moves points between them and no more:

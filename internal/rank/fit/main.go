@@ -58,7 +58,7 @@ func run(ctx context.Context, dirs []string, output, cache string, ablate bool) 
 		folds := fitFolds(examples, nil, model)
 		reportRecall(examples, folds)
 		reportCalibration(examples, folds)
-		if ablate && i == 0 {
+		if ablate {
 			reportAblation(examples, model)
 		}
 		models = append(models, model)

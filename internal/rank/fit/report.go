@@ -96,22 +96,18 @@ func reportCalibration(examples []example, models []*rank.Model) {
 	}
 }
 
-// families are signals that can stand in for each other, and so are also removed together.
-var families = [][]rank.Feature{
-	{rank.NearbyKeywords, rank.BestPassage, rank.FirstMention, rank.AnswersMeaning, rank.AnswersKeywords, rank.EarlierMeaning, rank.ThreadMeaning, rank.ThreadKeywords},
-	{rank.OtherAuthor, rank.SecondAuthor},
-	{rank.NearPeriod, rank.RefersPeriod},
-	{rank.TellsWhen, rank.TellsName, rank.Length, rank.Opening, rank.Question, rank.Names, rank.Specifics},
-}
-
+// reportAblation refits without each signal in turn.
 func reportAblation(examples []example, start *rank.Model) {
 	examples = slices.DeleteFunc(slices.Clone(examples), func(x example) bool { return x.weight == 0 || len(x.relevant) == 0 })
-	removals := append([][]rank.Feature{{}}, families...)
+	signals, features := []string{"nothing"}, map[string][]rank.Feature{"nothing": {}}
 	for f := range rank.Freshness {
-		removals = append(removals, []rank.Feature{f})
+		if features[f.Signal()] == nil {
+			signals = append(signals, f.Signal())
+		}
+		features[f.Signal()] = append(features[f.Signal()], f)
 	}
-	for i, without := range removals {
-		rows := measure(examples, fitFolds(examples, without, start))
+	for i, signal := range signals {
+		rows := measure(examples, fitFolds(examples, features[signal], start))
 		if i == 0 {
 			fmt.Print("\n| Without (recall@10 / MRR) |")
 			for _, r := range rows {
@@ -119,11 +115,7 @@ func reportAblation(examples []example, start *rank.Model) {
 			}
 			fmt.Println("\n|---|" + strings.Repeat("---|", len(rows)))
 		}
-		var names []string
-		for _, f := range without {
-			names = append(names, f.String())
-		}
-		fmt.Printf("| %s |", strings.Join(names, ", "))
+		fmt.Printf("| %s |", signal)
 		for _, r := range rows {
 			fmt.Printf(" %v / %v |", r.recall, r.mrr)
 		}

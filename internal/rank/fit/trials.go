@@ -3,8 +3,10 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/memory/memory/internal/eval"
+	"github.com/memory/memory/internal/terms"
 )
 
 const folds = 5
@@ -22,7 +24,8 @@ type trial struct {
 const byQuery = -1
 
 // trials lists the sets as they are, and as stores that they do not cover: with
-// threads and lone facts side by side, very small, and asked about other things.
+// threads and lone facts side by side, very small, searched by single words,
+// and asked about other things.
 func trials(sets []*eval.Set) []trial {
 	var all []trial
 	for _, set := range sets {
@@ -39,7 +42,9 @@ func trials(sets []*eval.Set) []trial {
 				continue
 			}
 			t.weight = 1
-			all = append(all, t, trial{set.Name + ", half without threads", 0.3, dissolve(g.Items), g.Queries, t.fold})
+			all = append(all, t,
+				trial{set.Name + ", half without threads", 0.3, dissolve(g.Items), g.Queries, t.fold},
+				trial{set.Name + ", rare words", 0, g.Items, rareWords(g.Items), t.fold})
 		}
 	}
 	return all
@@ -59,6 +64,27 @@ func unrelated(sets []*eval.Set, own *eval.Set, offset, n int) []eval.Query {
 		picked = append(picked, eval.Query{Text: foreign[i].Text})
 	}
 	return picked
+}
+
+// rareWords makes one-word queries, as people type them, from words that only one item has.
+func rareWords(items []eval.Item) []eval.Query {
+	const shortest, most = 6, 60
+	counts := map[string]int{}
+	for _, item := range items {
+		for _, term := range terms.Append(nil, item.Text) {
+			counts[term]++
+		}
+	}
+	var queries []eval.Query
+	for i := 0; i < len(items); i += max(len(items)/(2*most), 1) {
+		for word := range strings.FieldsSeq(items[i].Text) {
+			if found := terms.Append(nil, word); len(word) >= shortest && len(found) == 1 && counts[found[0]] == 1 {
+				queries = append(queries, eval.Query{Text: word, Relevant: []string{items[i].ID}})
+				break
+			}
+		}
+	}
+	return queries
 }
 
 // dissolve turns every other thread into facts that stand alone.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"go/format"
 	"os"
-	"strings"
 
 	"github.com/memory/memory/internal/rank"
 )
@@ -25,13 +24,9 @@ func writeWeights(path string, hybrid, keywords *rank.Model) error {
 func writeModel(b *bytes.Buffer, name string, m *rank.Model) {
 	fmt.Fprintf(b, "\nvar %s = Model{\nWeights: Features{\n", name)
 	for f := range rank.FeatureCount {
-		if m.Weights[f] == 0 {
-			continue
+		if m.Weights[f] != 0 {
+			fmt.Fprintf(b, "%v: %.2f,\n", f, m.Weights[f])
 		}
-		for word := range strings.FieldsSeq(f.String()) {
-			b.WriteString(strings.ToUpper(word[:1]) + word[1:])
-		}
-		fmt.Fprintf(b, ": %.2f,\n", m.Weights[f])
 	}
 	b.WriteString("},\nCalibration: Calibration{")
 	for _, weight := range m.Calibration {
