@@ -93,6 +93,17 @@ func TestAnswerIsFoundThroughItsQuestion(t *testing.T) {
 	})
 }
 
+func TestThreadsDoNotBuryALoneFact(t *testing.T) {
+	withAndWithoutVectors(t, func(t *testing.T, _ *memorytest.Memory, v *memory.View) {
+		for i := range 6 {
+			converse(t, v, fmt.Sprint("chat", i), "Omar: Any news on the refund today?",
+				"Priya: Stripe raised the limit on Monday, by 20 percent.", "Omar: And the policy on travel?")
+		}
+		remember(t, v, "Refund policy: managers sign")
+		firstHit(t, v, "refund limit policy", "Refund policy: managers sign")
+	})
+}
+
 func TestNamedAuthorComesFirst(t *testing.T) {
 	withAndWithoutVectors(t, func(t *testing.T, _ *memorytest.Memory, v *memory.View) {
 		for i := range 100 { // more than are proposed

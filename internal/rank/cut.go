@@ -52,7 +52,7 @@ func (e *Evidence) related(s, best Scored) bool {
 		return s.Features[AllKeywords]+s.Features[WordParts]+s.Features[NearbyKeywords] > 0
 	case e.support < chanceSupport(e.records) || s.nearbySupport < weakSupport:
 		return false
-	case s.Features[Alone] > 0:
+	case s.alone:
 		return s.support >= minSupportShare*e.support
 	}
 	return best.Points-s.Points <= maxPointsGap

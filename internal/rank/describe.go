@@ -9,6 +9,7 @@ import (
 )
 
 const (
+	chunkKind          = "chunk"
 	nearDays           = 7   // how soon after a day people mostly tell of it
 	decisiveIdentifier = 0.4 // the [Identifier] that makes an exact match
 )
@@ -72,7 +73,7 @@ func (g *gatherer) describeMatch(n *node, c *Candidate) {
 	f := &c.Features
 	f[Meaning], f[Keywords], f[AllKeywords] = n.similarity, n.keywords, n.coverage*n.coverage
 	if n.alone() {
-		f[Alone], f[MeaningAlone], f[KeywordsAlone] = 1, n.similarity, n.keywords
+		f[MeaningAlone], f[KeywordsAlone] = n.similarity, n.keywords
 	}
 	counted := none
 	for i, k := range g.lookup.formOf {
@@ -89,7 +90,8 @@ func (g *gatherer) describeMatch(n *node, c *Candidate) {
 	if g.query.Relevance != nil {
 		f[Freshness] = g.query.Relevance(n.entry) - 1
 	}
-	c.Seq = n.entry.Seq
+	f[Complete] = indicator(n.complete)
+	c.Seq, c.alone = n.entry.Seq, n.alone()
 	c.exact = n.complete || f[Identifier] >= decisiveIdentifier
 	c.support = n.similarity + keywordSupport*(f[AllKeywords]+f[WordParts]*f[WordParts]/2)
 }
@@ -147,11 +149,11 @@ func (g *gatherer) quotesDate(n *node) bool {
 }
 
 // describeForm tells an informative message from small talk. A fact that stands
-// alone was worth storing, so it is spared most of this.
+// alone, or a passage of a document, is no small talk and is spared most of this.
 func (g *gatherer) describeForm(n *node, f *Features) {
 	hasTime := n.traits.References() != 0
 	f[TellsWhen] = indicator(g.question.wantsTime && hasTime)
-	if n.alone() {
+	if n.alone() || n.entry.Kind == chunkKind {
 		return
 	}
 	f[Length] = math.Log(min(n.length, 3) + 0.1)

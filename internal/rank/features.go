@@ -14,12 +14,12 @@ type Feature int
 const (
 	Meaning       Feature = iota // similarity to the query
 	Keywords                     // BM25, as a share of the query's weight
-	Alone                        // has no neighbours
-	MeaningAlone                 // Meaning, if Alone
-	KeywordsAlone                // Keywords, if Alone
+	MeaningAlone                 // Meaning, if it stands alone
+	KeywordsAlone                // Keywords, if it stands alone
 	AllKeywords                  // the square of the share of the query's weight that it has
 	WordParts                    // has a longer or shorter form of a keyword
 	Identifier                   // has a rare identifier from the query
+	Complete                     // has every keyword
 
 	NearbyKeywords  // Keywords, counting those of its neighbours
 	BestPassage     // NearbyKeywords, as a share of the best candidate's
@@ -42,7 +42,8 @@ const (
 	Names     // has names
 	Specifics // has a time or a number
 
-	Freshness // decay; 0 when fresh, down to -1
+	ThreadOffset // see [Evidence.align]
+	Freshness    // decay; 0 when fresh, down to -1
 
 	FeatureCount
 )
@@ -51,12 +52,12 @@ const (
 var featureNames = [FeatureCount]struct{ own, signal string }{
 	Meaning:         {"Meaning", "meaning"},
 	Keywords:        {"Keywords", "keywords"},
-	Alone:           {"Alone", "no neighbours"},
 	MeaningAlone:    {"MeaningAlone", "meaning"},
 	KeywordsAlone:   {"KeywordsAlone", "keywords"},
 	AllKeywords:     {"AllKeywords", "keywords"},
 	WordParts:       {"WordParts", "word parts"},
 	Identifier:      {"Identifier", "identifier"},
+	Complete:        {"Complete", "every keyword"},
 	NearbyKeywords:  {"NearbyKeywords", "nearby keywords"},
 	BestPassage:     {"BestPassage", "nearby keywords"},
 	FirstMention:    {"FirstMention", "first mention"},
@@ -75,6 +76,7 @@ var featureNames = [FeatureCount]struct{ own, signal string }{
 	Question:        {"Question", "substance"},
 	Names:           {"Names", "substance"},
 	Specifics:       {"Specifics", "substance"},
+	ThreadOffset:    {"ThreadOffset", "thread offset"},
 	Freshness:       {"Freshness", "decay"},
 }
 

@@ -31,6 +31,7 @@ type Candidate struct {
 	Features Features
 
 	previous      int64 // as in [Hit]
+	alone         bool  // has no neighbours
 	exact         bool  // has every keyword, or an identifier
 	support       float64
 	nearbySupport float64 // the best of its own and its neighbours'

@@ -102,6 +102,7 @@ type Scored struct {
 
 // Order returns all the candidates, best first.
 func (e *Evidence) Order(m *Model) []Scored {
+	e.align(m)
 	order := make([]Scored, len(e.Candidates))
 	for i := range e.Candidates {
 		c := &e.Candidates[i]

@@ -9,9 +9,10 @@ import (
 // penalty draws each weight towards 0, by how much its feature can move a score.
 const penalty = 0.002
 
-// fixedWeights are promises to users, which the data says too little about: a
-// rare identifier outweighs a near meaning, and decay breaks only near-ties.
-var fixedWeights = rank.Features{rank.Identifier: 3, rank.Freshness: 0.3}
+// fixedWeights are promises to users, which the data says too little about: exact
+// words outweigh a near meaning, and decay breaks only near-ties. The thread
+// offset is in points already.
+var fixedWeights = rank.Features{rank.Identifier: 3, rank.Complete: 1.5, rank.ThreadOffset: 1, rank.Freshness: 0.3}
 
 // fitFolds returns, for each fold, a model that has not seen it.
 func fitFolds(examples []example, without []rank.Feature, start *rank.Model) []*rank.Model {
@@ -55,7 +56,7 @@ func fitModel(examples []example, without []rank.Feature, start *rank.Model) *ra
 // against a record, and reports whether there was one.
 func freezeNegative(weights *rank.Features, frozen []bool) (found bool) {
 	for f := range rank.OtherAuthor {
-		if weights[f] < 0 && f != rank.Alone {
+		if weights[f] < 0 {
 			weights[f], frozen[f], found = 0, true, true
 		}
 	}

@@ -98,9 +98,9 @@ func reportCalibration(examples []example, models []*rank.Model) {
 
 // reportAblation refits without each signal in turn.
 func reportAblation(examples []example, start *rank.Model) {
-	examples = slices.DeleteFunc(slices.Clone(examples), func(x example) bool { return x.weight == 0 || len(x.relevant) == 0 })
+	examples = slices.DeleteFunc(slices.Clone(examples), func(x example) bool { return len(x.relevant) == 0 })
 	signals, features := []string{"nothing"}, map[string][]rank.Feature{"nothing": {}}
-	for f := range rank.Freshness {
+	for f := range rank.ThreadOffset {
 		if features[f.Signal()] == nil {
 			signals = append(signals, f.Signal())
 		}

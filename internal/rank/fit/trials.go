@@ -27,7 +27,7 @@ const byQuery = -1
 // threads and lone facts side by side, very small, searched by single words,
 // and asked about other things.
 func trials(sets []*eval.Set) []trial {
-	var all []trial
+	var all, lone, threaded []trial
 	for _, set := range sets {
 		for i, g := range set.Groups {
 			t := trial{row: set.Name, weight: 0.5, items: g.Items, fold: i % folds}
@@ -36,18 +36,37 @@ func trials(sets []*eval.Set) []trial {
 			}
 			t.queries = append(slices.Clone(g.Queries), unrelated(sets, set, i, 600/len(set.Groups))...)
 			if !slices.ContainsFunc(g.Items, func(item eval.Item) bool { return item.Thread != "" }) {
-				all = append(all, t)
+				all, lone = append(all, t), append(lone, t)
 				all = append(all, small(t, 5)...)
 				all = append(all, small(t, 50)...)
 				continue
 			}
 			t.weight = 1
+			threaded = append(threaded, t)
 			all = append(all, t,
-				trial{set.Name + ", half without threads", 0.3, dissolve(g.Items), g.Queries, t.fold},
+				trial{set.Name + ", half without threads", 0, dissolve(g.Items), g.Queries, t.fold},
 				trial{set.Name + ", rare words", 0, g.Items, rareWords(g.Items), t.fold})
 		}
 	}
-	return all
+	return append(all, mix(lone, threaded)...)
+}
+
+// mix puts lone facts and threads of the same fold into one store.
+func mix(lone, threaded []trial) []trial {
+	var mixed []trial
+	for _, l := range lone {
+		if i := slices.IndexFunc(threaded, func(t trial) bool { return t.fold == l.fold }); i >= 0 {
+			t, items := threaded[i], slices.Concat(l.items, threaded[i].items)
+			mixed = append(mixed,
+				trial{l.row + " beside " + t.row, 0, items, labelled(l.queries), l.fold},
+				trial{t.row + " beside " + l.row, 0, items, labelled(t.queries), l.fold})
+		}
+	}
+	return mixed
+}
+
+func labelled(queries []eval.Query) []eval.Query {
+	return slices.DeleteFunc(slices.Clone(queries), func(q eval.Query) bool { return len(q.Relevant) == 0 })
 }
 
 // unrelated picks about n queries from the other sets, to which the right answer is nothing.
