@@ -2,9 +2,12 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,11 +37,21 @@ func TestScripts(t *testing.T) {
 			env.Values[testKey{}] = env.T()
 			return os.MkdirAll(filepath.Join(env.WorkDir, ".git"), 0o700)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"request": request, "fakeprovider": fakeProvider, "keepid": keepID, "newschema": newSchema, "realmodel": useRealModel},
+		Condition: condition,
+		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"request": request, "fakeprovider": fakeProvider, "keepid": keepID, "newschema": newSchema, "realmodel": useRealModel},
 	})
 }
 
 type testKey struct{}
+
+// condition adds [race] to those that scripts can use.
+func condition(name string) (bool, error) {
+	info, ok := debug.ReadBuildInfo()
+	if name != "race" || !ok {
+		return false, fmt.Errorf("unknown condition %q", name)
+	}
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}), nil
+}
 
 // keepID is "keepid NAME": it puts the first id in the last output into a variable.
 func keepID(ts *testscript.TestScript, _ bool, args []string) {
