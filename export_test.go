@@ -103,6 +103,10 @@ func TestAnExportRestoresEveryFieldAndValue(t *testing.T) {
 	equal(t, "the second import", again, memory.Imported{Present: len(want.Records), Line: strings.Count(export, "\n"), Complete: true})
 	equal(t, "the copy after it", contentsOf(t, toDir), want)
 	equal(t, "its export", exportOf(t, to, memory.ExportOptions{Vectors: true}), export)
+
+	sqlite := memorytest.New(t, &memory.Options{Embedder: embed.None}) // whichever store the others are on
+	must(sqlite.Import(t.Context(), strings.NewReader(export), nil))
+	equal(t, "an export from SQLite", exportOf(t, sqlite, memory.ExportOptions{Vectors: true}), export)
 }
 
 func TestAnExportWithoutVectorsIsEmbeddedAgain(t *testing.T) {

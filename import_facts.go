@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -63,13 +64,13 @@ func (p *lineParser) fact(o *loosejson.Object) (*importFact, error) {
 func readRecord(o *loosejson.Object) store.Record {
 	at := func(name string) time.Time { return instant(o.Time(name)) }
 	r := store.Record{
-		ID: o.String("id"), Key: o.String("dedupe_key"), Text: o.String("text"), Title: o.String("title"),
-		Kind: cmp.Or(o.String("kind"), string(KindFact)), Category: o.String("category"),
+		ID: o.ID("id"), Key: o.String("dedupe_key"), Text: o.String("text"), Title: o.String("title"),
+		Kind: cmp.Or(strings.ToLower(strings.TrimSpace(o.String("kind"))), string(KindFact)), Category: o.String("category"),
 		Tags: union(o.Labels("tags"), nil), Attributes: o.Map("attributes"),
-		Author: o.String("author"), Agent: o.String("agent"), Source: o.String("source"), SourceID: o.String("source_id"),
+		Author: o.String("author"), Agent: o.String("agent"), Source: o.String("source"), SourceID: o.ID("source_id"),
 		Importance: o.Float("importance"), Confidence: o.Float("confidence"),
-		Thread: o.String("thread"), Position: o.Count("position"), FirstLine: o.Count("first_line"), LastLine: o.Count("last_line"),
-		DrawnFrom: union(o.Strings("drawn_from"), nil), Replaces: o.String("replaces"), ReplacedBy: o.String("replaced_by"),
+		Thread: o.ID("thread"), Position: o.Count("position"), FirstLine: o.Count("first_line"), LastLine: o.Count("last_line"),
+		DrawnFrom: union(o.Strings("drawn_from"), nil), Replaces: o.ID("replaces"), ReplacedBy: o.ID("replaced_by"),
 		Time: at("time"), Restored: at("restored_at"), Replaced: at("replaced_at"), Expires: at("expires_at"),
 		Created: at("created_at"), Updated: at("updated_at"), Accessed: at("last_accessed"), Accesses: o.Count("access_count"),
 		Pinned: o.Bool("pinned"), Base: o.Float("base"), BaseSince: at("base_since"),
@@ -106,6 +107,7 @@ func (p *lineParser) complete(f *importFact, o *loosejson.Object) {
 	if f.Thread == "" {
 		f.Position = 0
 	}
+	f.Category = strings.TrimSpace(f.Category)
 	f.Created = cmp.Or(f.Created, f.Accessed, p.m.now())
 	f.Time, f.Updated, f.Accessed = cmp.Or(f.Time, f.Created), cmp.Or(f.Updated, f.Created), cmp.Or(f.Accessed, f.Created)
 	f.Base, f.BaseSince = 1, later(f.Accessed, f.Restored)

@@ -48,7 +48,7 @@ func threadOf(t testing.TB, v *memory.View, name string) (members []string) {
 func TestImportHonoursAFactsFields(t *testing.T) {
 	m := open(t, nil)
 	result := must(importInto(t, m, red, `{"id": "D1:1", "text": "Kiwis ripen late.", "author": "bo", "time": "2023-05-08 13:56", "thread": "s1",`+
-		`"tags": "a, b", "category": "fruit", "attributes": {"n": 1}, "createdAt": "2029-01-01", "last_accessed": "2029-12-22", "group": "g"}`))
+		`"tags": "a, b", "category": " fruit ", "kind": "Fact", "attributes": {"n": 1}, "createdAt": "2029-01-01", "last_accessed": "2029-12-22", "group": "g"}`))
 	equal(t, "ignored", result.Ignored, []string{"group"})
 	got := everyFact(t, m.In(red), nil)[0]
 	created := time.Date(2029, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -75,7 +75,7 @@ func TestImportedIDsNeverCollide(t *testing.T) {
 	}
 	m := open(t, nil)
 	must(importInto(t, m, red, `{"id": 1, "text": "from one file"}`))
-	must(importInto(t, m, red, `{"id": 1, "text": "from another"}`, `{"text": "a conclusion", "drawn_from": [1]}`))
+	must(importInto(t, m, red, `{"id": 1.0, "text": "from another"}`, `{"text": "a conclusion", "drawn_from": [1]}`))
 	facts := everyFact(t, m.In(red), nil)
 	equal(t, "the conclusion's source, of three facts", []any{facts[0].DrawnFrom, len(facts)}, []any{[]string{facts[1].ID}, 3})
 }

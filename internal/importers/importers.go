@@ -5,7 +5,6 @@ package importers
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -115,15 +114,21 @@ func Import(ctx context.Context, m *memory.Memory, paths []string, opts Options)
 	}
 	j := job{m: m, opts: opts, read: map[string]bool{}}
 	for _, in := range inputs {
+		before := j.report.records()
 		if err := j.importInput(ctx, in); err != nil {
 			return j.report, err
 		}
+		if j.report.records() == before && len(inputs) == 1 {
+			j.notef("%s holds no facts", in.name())
+		}
 	}
 	if j.report.Rejected > 0 {
-		return j.report, errors.New("not every record could be stored")
+		return j.report, fmt.Errorf("%d of %d records were rejected", j.report.Rejected, j.report.records())
 	}
 	return j.report, nil
 }
+
+func (r *Report) records() int { return r.Added + r.Present + r.Conflicts + r.Rejected }
 
 func (j *job) importInput(ctx context.Context, in input) error {
 	if in.format == Knowledge {

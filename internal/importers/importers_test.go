@@ -114,7 +114,7 @@ func TestMem0(t *testing.T) {
 	m, report := importChecked(t, "testdata/mem0.json")
 	ana := factsOf(t, m, memory.Scope{User: "ana"})[0]
 	equal(t, "Ana's", fmt.Sprint(ana.ID, " ", ana.Text, ana.Tags, ana.Attributes, ana.Agent, " ", ana.Created),
-		"3f6c2a1e-8b7d-4c55-9e0a-1d2c3b4a5f60 Is allergic to peanuts[health] map[run_id:r1 severity:3]chef 2029-07-20 08:30:15.25 +0000 UTC")
+		"3f6c2a1e-8b7d-4c55-9e0a-1d2c3b4a5f60 Is allergic to peanuts[health] map[run:r1 severity:3]chef 2029-07-20 08:30:15.25 +0000 UTC")
 	equal(t, "the agent's", textsOf(t, m, memory.Scope{Agent: "chef"}), []string{"Suggests a vegetarian dish first"})
 	equal(t, "the scope's", textsOf(t, m, shop), []string{"The café closes at six"})
 	equal(t, "ignored", report.Ignored, nil)
@@ -167,10 +167,10 @@ func TestKnowledge(t *testing.T) {
 		fmt.Fprintf(&history, "{\"action\": \"step %d\", \"timestamp\": %d}\n", i, 1_800_000_000+i)
 	}
 	dir := tree(t, ".claude/agents/snake_case.md", "", ".claude/memory/agents/snake_case/history.json", history.String(),
-		".claude/memory/agents/snake_case/patterns.json", "{\"a\": \"2\",\n\"b\": \"many\"}",
+		".claude/memory/agents/snake_case/patterns.json", "{\"a\": \"2\", \"c\": null,\n\"b\": \"many\"}",
 		".claude/memory/agents/snake_case/knowledge.json", "{\"conventions\": [\"kept\",\n{\"x\": 1}], \"decisions\": [\"bare\",\n{\"date\": \"2030-01-01\"}]}")
 	_, report = importChecked(t, dir)
-	equal(t, "owners", report.Owners, []memory.OwnerCount{{Owner: memory.Owner{Level: memory.Agent, Name: "snake_case"}, Facts: 103}})
+	equal(t, "owners", report.Owners, []memory.OwnerCount{{Owner: memory.Owner{Level: memory.Agent, Name: "snake_case"}, Facts: 104}})
 	equal(t, "skipped", skips(report), []string{
 		`knowledge.json:2: conventions: "{\"x\": 1}" is not a single value`, "knowledge.json:3: decisions: decision: it is missing",
 		`patterns.json:2: the count of "b" is not a whole number, or its name is too long`, "history.json:1: an agent's history holds 100 actions, and is full",

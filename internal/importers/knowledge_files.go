@@ -140,7 +140,13 @@ func (r *knowledgeReader) readModule(element *loosejson.Object) (m agent.Module)
 }
 
 func (r *knowledgeReader) readPatterns(o *loosejson.Object) {
-	counts := o.Map("patterns")
+	counts := map[string]string{}
+	o.Each("patterns", func(patterns *loosejson.Object) {
+		for _, name := range patterns.Unread() {
+			counts[name] = "1" // stays for a count of null
+		}
+	})
+	maps.Copy(counts, o.Map("patterns"))
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		count, err := strconv.ParseFloat(strings.TrimSpace(counts[name]), 64)
 		if err != nil || count != float64(int32(count)) || count < 0 || len(name) > maxItem {

@@ -35,19 +35,19 @@ func (j *job) mem0Facts(name string, r io.Reader) items {
 
 func mem0Fact(o *loosejson.Object) fact {
 	f := fact{
-		ID: o.String("id"), Text: required(o, "memory"), Source: "mem0", SourceID: o.String("id"),
-		Tags: o.Labels("categories"), Attributes: o.Map("metadata"), Agent: o.String("agent_id"),
+		ID: o.ID("id"), Text: required(o, "memory"), Source: "mem0", SourceID: o.ID("id"),
+		Tags: o.Labels("categories"), Attributes: o.Map("metadata"), Agent: o.ID("agent_id"),
 		Created: o.String("created_at"), Updated: o.String("updated_at"), Expires: o.String("expiration_date"),
 		LastAccessed: o.String("updated_at"), AccessCount: "0",
 	}
-	user := o.String("user_id")
+	user := o.ID("user_id")
 	if user != "" {
 		f.Owners = []memory.Owner{{Level: memory.User, Name: user}}
 	} else if f.Agent != "" {
 		f.Owners = []memory.Owner{{Level: memory.Agent, Name: f.Agent}}
 	}
 	f.Author = cmp.Or(o.String("actor_id"), user, f.Agent)
-	f.setAttribute("run_id", o.String("run_id"))
+	f.setAttribute(memory.RunAttribute, o.ID("run_id"))
 	f.setAttribute("role", o.String("role"))
 	o.Raw("hash") // of the text
 	o.Raw("score")

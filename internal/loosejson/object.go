@@ -35,7 +35,9 @@ func Parse(data []byte) *Object {
 		return &Object{err: fmt.Errorf("%s is not a JSON object", excerpt(data))}
 	}
 	if !json.Valid(data) {
-		return &Object{err: fmt.Errorf("not valid JSON: %w", json.Unmarshal(data, new(struct{})))}
+		if data = bytes.TrimSpace(Strict(data)); !json.Valid(data) {
+			return &Object{err: fmt.Errorf("not valid JSON: %w", json.Unmarshal(data, new(struct{})))}
+		}
 	}
 	parts := split(data)
 	o := &Object{fields: make([]field, 0, len(parts)/2), data: data}
@@ -109,7 +111,7 @@ func excerpt(value []byte) string {
 // Size returns the length of the object in bytes.
 func (o *Object) Size() int { return len(o.data) }
 
-// JSON returns the object as it was written.
+// JSON returns the object as valid JSON.
 func (o *Object) JSON() []byte { return o.data }
 
 // Err returns the first fault met so far.
@@ -164,6 +166,14 @@ func Decode[T any](o *Object, name string) (v T) {
 
 // String reads a string, or a number or truth value as it is written.
 func (o *Object) String(name string) string { return o.scalar(name, o.Raw(name)) }
+
+// ID is String, but reads the number 12.0 as 12, as spreadsheets and data frames write it.
+func (o *Object) ID(name string) string {
+	if value := o.Raw(name); value != nil && value[0] != '"' {
+		return strings.TrimSuffix(o.String(name), ".0")
+	}
+	return o.String(name)
+}
 
 func (o *Object) scalar(name string, value []byte) string {
 	switch {

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"strings"
 
 	"github.com/memory/memory/internal/textfile"
 )
@@ -121,7 +122,7 @@ func (s *scanner) record(first byte, inArray bool) {
 	if len(data) > MaxRecord {
 		s.err = malformed{fmt.Errorf("the record on line %d is longer than the limit of %d MiB", r.Line, MaxRecord>>20)}
 	}
-	if s.err != nil && !errors.Is(s.err, io.EOF) {
+	if s.err != nil && !errors.Is(s.err, io.EOF) || isRemark(data) {
 		return
 	}
 	if r.Object = Parse(data); !s.yield(r, nil) {
@@ -160,6 +161,7 @@ func (s *scanner) endsInWithin(data []byte) bool {
 func (s *scanner) restOfOther(data []byte, inArray bool) []byte {
 	var text quoting
 	text.step(data[0])
+	inArray = inArray && !strings.ContainsRune("/#`", rune(data[0])) // a remark runs to the end of its line
 	for len(data) <= MaxRecord {
 		if c := s.peek(); c == '\n' || inArray && !text.inside && (c == ',' || c == ']') {
 			break

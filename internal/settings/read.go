@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/memory/memory/internal/loosejson"
 	"github.com/memory/memory/internal/textfile"
 )
 
@@ -37,7 +38,7 @@ func (r *reader) read(f file) error {
 		return err
 	}
 	var top json.RawMessage
-	err = json.Unmarshal([]byte(content), &top)
+	err = json.Unmarshal(loosejson.Strict([]byte(content)), &top)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return fmt.Errorf("%s:%d: %w", f.path, 1+strings.Count(content[:max(syntax.Offset-1, 0)], "\n"), err)
 	}

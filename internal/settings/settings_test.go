@@ -67,7 +67,7 @@ func TestFilesOverlayTheDefaults(t *testing.T) {
 		t.Errorf("without a file: %+v", s)
 	}
 	s := load(t, tree(t, map[string]string{
-		".workflow/config.json": `{"prd": {"chunkSize": 300, "autoRetrieve": true}, "theirs": 1, "memory": {"cloud": {}}}`,
+		".workflow/config.json": "// a comment\n" + `{"prd": {"chunkSize": 300, "autoRetrieve": true,}, "theirs": 1, "memory": {"cloud": {}}}`,
 		".memory/config.json": "\ufeff{\r\n" + `"prd": {"chunkSize": "400", "enabled": null}, "automaticMemory": {
 			"relevanceDecay": {"decayRate": "0.05"}, "demotion": {"coldRetentionDays": 30.0},
 			"selfTuning": {"enabled": "true", "adjustOnOverflow": false}}}`,
@@ -90,7 +90,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		`{"prd": {"chunkSize": 1.5}}`:                      "whole number",
 		`{"prd": true}`:                                    "prd must be a JSON object",
 		`[]`:                                               "must be a JSON object",
-		"{\n\"prd\": {},\n}":                               "config.json:3:",
+		"{\n\"prd\": {},\n]":                               "config.json:3:",
 	} {
 		s, err := settings.Load(tree(t, map[string]string{".memory/config.json": content}))
 		var got string
