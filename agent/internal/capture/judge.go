@@ -1,8 +1,12 @@
 package capture
 
 import (
+	_ "embed"
 	"math"
+	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -10,48 +14,33 @@ const (
 	maxSentence = 500 // bytes; a longer one is not a statement that stands alone
 	minWords    = 4
 
-	plainScore   = 0.4  // of a statement of how things are that no cue marks
-	listedScore  = 0.75 // of an item under a title such as "Conventions"
-	supportBonus = 0.1  // for each of a reason, a general scope and a second cue
-	bestScore    = 0.95
+	leastScore  = 0.3  // of a sentence worth watching for, which any plain statement is
+	listedScore = 0.75 // of an item under a title such as "Conventions"
+	bestScore   = 0.99 // 1 is for marked lines
 )
 
-// judge returns the sort of a sentence and how noteworthy it is.
+// judge returns the sort of a sentence and how noteworthy it is. Rules throw out
+// what is never worth keeping, and a logistic model scores the rest.
 func judge(sentence string, p paragraph) (Sort, float64) {
 	sentence = withoutEmphasis(sentence)
 	if p.under.tentative || !isProse(sentence) {
 		return Note, 0
 	}
 	r, words := rules(), tokenize(sentence)
-	sort, score, cues := Note, 0.0, 0
-	for _, c := range r.cues {
-		if c.phrases.match(words) {
-			if cues++; c.score > score {
-				sort, score = c.sort, c.score
-			}
+	sort, score := Note, 0.0
+	if !r.vetoes.match(words) {
+		features := featuresOf(words)
+		if sort, score = sortOf(features), weights().score(features); p.listed && p.under.sort != Note {
+			sort, score = p.under.sort, max(score, listedScore)
+		} else if isPlain(words, features) {
+			score = max(score, leastScore)
 		}
-	}
-	if p.listed && p.under.sort != Note {
-		sort, score = p.under.sort, max(score, listedScore)
 	}
 	switch {
-	case r.vetoes.match(words):
-		score = 0
-	case sort != Decision && r.passing.match(words):
-		score = 0
-	case score == 0 && len(words) > minWords && r.present.match(words):
-		return Note, plainScore
-	}
-	if score == 0 {
-		if r.reports.match(words) {
-			return Report, 0
-		}
+	case score < listedScore && sort != Decision && r.reports.match(words):
+		return Report, 0
+	case score < leastScore:
 		return Note, 0
-	}
-	for _, supported := range []bool{r.reasons.match(words), r.scopes.match(words), cues > 1} {
-		if supported {
-			score += supportBonus
-		}
 	}
 	return sort, min(math.Round(100*score)/100, bestScore)
 }
@@ -73,3 +62,78 @@ func isProse(text string) bool {
 	}
 	return symbols < 3 && len(strings.Fields(text)) >= minWords
 }
+
+// isPlain reports whether nothing ties a sentence to the work in hand.
+func isPlain(words []token, features []string) bool {
+	return len(words) > minWords && !slices.ContainsFunc(features, func(f string) bool {
+		return slices.Contains([]string{"cue trouble", "cue moment", "cue aside", "cue report", "cue work subject"}, f)
+	})
+}
+
+// featuresOf names, once each, a sentence's cues, its words and how it opens.
+func featuresOf(words []token) []string {
+	features := []string{"bias"}
+	for _, c := range rules().cues {
+		if c.phrases.match(words) {
+			features = append(features, "cue "+c.name)
+		}
+	}
+	for i, t := range words {
+		if features = append(features, "word "+t.class()); i == 0 {
+			features = append(features, "first "+t.class())
+		}
+	}
+	slices.Sort(features)
+	return slices.Compact(features)
+}
+
+func (t token) class() string {
+	switch {
+	case t.name:
+		return "#name"
+	case '0' <= t.word[0] && t.word[0] <= '9':
+		return "#number"
+	}
+	return t.word
+}
+
+// sortOf goes by the first cue that implies a sort.
+func sortOf(features []string) Sort {
+	for _, c := range rules().cues {
+		if c.sort != Note && slices.Contains(features, "cue "+c.name) {
+			return c.sort
+		}
+	}
+	return Note
+}
+
+// A model holds a weight for each feature.
+type model map[string]float64
+
+// caution lowers every score, in log-odds: junk is worse than a miss, and real
+// output has more of it than the development set.
+const caution = 1.0
+
+func (m model) score(features []string) float64 {
+	sum := -caution
+	for _, f := range features {
+		sum += m[f]
+	}
+	return logistic(sum)
+}
+
+func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
+
+// weightsFile is written by "go test -run Weights -fit".
+//
+//go:embed weights.tsv
+var weightsFile string
+
+var weights = sync.OnceValue(func() model {
+	m := model{}
+	for line := range strings.Lines(weightsFile) {
+		feature, weight, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		m[feature], _ = strconv.ParseFloat(weight, 64) // a test compares the file with a fresh fit
+	}
+	return m
+})

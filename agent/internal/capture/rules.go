@@ -5,20 +5,17 @@ import (
 	"sync"
 )
 
-// A cue is a way of putting things that marks a sort of statement.
+// A cue is a way of putting things that speaks for or against keeping a sentence.
 type cue struct {
-	sort    Sort
-	score   float64
+	name    string
+	sort    Sort // that it implies, if any
 	phrases phrases
 }
 
 type ruleSet struct {
-	cues            []cue
-	reasons, scopes phrases // each adds to a cue's score
-	vetoes          phrases // never worth keeping, whatever else it says
-	passing         phrases // about one moment, which only a decision outlives
-	present         phrases // says how things are
-	reports         phrases // says what was done
+	cues    []cue
+	vetoes  phrases // never worth keeping, whatever else it says
+	reports phrases // says what was done
 
 	titles          []cue
 	tentativeTitles phrases
@@ -29,12 +26,30 @@ var rules = sync.OnceValue(func() *ruleSet {
 	read := func(source string) phrases { return compile(source, lists) }
 	return &ruleSet{
 		cues: []cue{
-			{Decision, 0.8, read(decisions)}, {Decision, 0.6, read(weakDecisions)},
-			{Pattern, 0.8, read(patterns)},
-			{Convention, 0.8, read(conventions)}, {Convention, 0.6, read(weakConventions)},
-			{Architecture, 0.75, read(architecture)}, {Architecture, 0.6, read(weakArchitecture)},
+			{"decision", Decision, read(decisions)},
+			{"pattern", Pattern, read(patterns)},
+			{"convention", Convention, read(conventions)},
+			{"architecture", Architecture, read(architecture)},
+			{"weak decision", Decision, read(weakDecisions)},
+			{"weak convention", Convention, read(weakConventions)},
+			{"weak architecture", Architecture, read(weakArchitecture)},
+			{"reason", Note, read(reasons)},
+			{"contrast", Note, read(contrasts)},
+			{"scope", Note, read(scopes)},
+			{"general subject", Note, read(generalSubjects)},
+			{"habit", Note, read(habits)},
+			{"design word", Note, read("@structure")},
+			{"two design words", Note, read("@structure .. @structure")},
+			{"design subject", Note, read("^ #any? #any? @structure")},
+			{"work word", Note, read("@work")},
+			{"work subject", Note, read("^ #any? #any? @work")},
+			{"trouble", Note, read(trouble)},
+			{"moment", Note, read(moments)},
+			{"measurement", Note, read(measurements)},
+			{"aside", Note, read(asides)},
+			{"report", Note, read(reports)},
 		},
-		reasons: read(reasons), scopes: read(scopes), vetoes: read(vetoes), passing: read(passing), present: read(present), reports: read(reports),
+		vetoes: read(vetoes), reports: read(reports),
 		titles: []cue{
 			{sort: Decision, phrases: read("decisions|choices")},
 			{sort: Convention, phrases: read("conventions|guidelines|standards\n coding|house|project rules|style")},
@@ -57,6 +72,15 @@ var wordLists = [...]string{
 		"require|requires|need|needs|get|gets|include|includes|start|starts|end|ends|belong|belongs|inherit|inherits|accept|accepts|run|runs",
 	"@do", "use|prefer|avoid|keep|put|name|wrap|store|write|run|import|call|return|place|pass|validate|commit|edit|add|follow|prefix|log",
 	"@style", "snake_case|camelcase|pascalcase|kebab-case|screaming_snake_case|upper_snake_case|lowercase|utc|iso-8601|cents",
+	"@structure", "layer|layers|service|services|module|modules|package|packages|handler|handlers|controller|controllers|component|components|" +
+		"model|models|domain|core|boundary|interface|interfaces|adapter|adapters|api|apis|endpoint|endpoints|schema|table|tables|columns|" +
+		"migrations|event|events|queue|gateway|middleware|backend|frontend|client|clients|server|database|storage|store|state|logic|" +
+		"codebase|project|repo|repository|monorepo|library|libraries|framework|dependency|dependencies|config|configuration|validation|" +
+		"authentication|authorization|auth|tenant|transaction|transactions|production|public|shared|secrets|names|ids|types|functions|jobs|" +
+		"convention|policy|rule|standard|architecture|design|contract|format|version|versioned|releases|deploys|feature|features|views|routes",
+	"@work", "run|runs|rerun|attempt|step|steps|task|ticket|issue|work|diff|patch|commit|commits|pr|branch|change|changes|fix|review|reviewer|" +
+		"output|result|results|report|message|log|trace|profile|screenshot|screenshots|script|command|loop|line|lines|value|variable|argument|" +
+		"function|helper|test|mock|fixture|file|build|job|ci|linter|machine|laptop|locally|sample|samples|check|docs|documentation|readme|comment|comments",
 	"@design", "repository|factory|observer|strategy|adapter|builder|decorator|singleton|facade|outbox|saga|command|visitor|options|" +
 		"breaker|mediator|middleware|provider|proxy|state|mvc|mvvm|cqrs|specification|presenter|object|work",
 }
@@ -156,18 +180,74 @@ const weakArchitecture = `
 
 const reasons = `
 	because|since|so
-	to avoid|keep|prevent|allow|ensure|reduce|stay
+	, as
+	to avoid|keep|prevent|allow|ensure|reduce|stay|cut
+	which keeps|lets|avoids
+`
+
+const contrasts = `
 	instead of
 	rather than
-	, not|never
-	which keeps|lets|avoids|means|allows
+	,|and|but not|never|nowhere
+	^ no #any #any? #any? in|outside|,
 `
 
 const scopes = `
-	all|every|always|never|everywhere|throughout|across|only|consistently|whenever
+	always|never|everywhere|throughout|across|only|consistently|whenever|regardless|directly|per|single|own|separate
+	#any all|every|each
 	in this|our @place
-	^ -s #any? #any? #name
-	for|in|under|via|through|with #name
+`
+
+// generalSubjects open a sentence about a kind of thing, where "the" would point at one.
+const generalSubjects = `
+	^ -s|-ion|-ing @be|@does|@do|must|should|never|always|only|come|stay|have|contain|sit|handle
+	^ #any -s|#name are|use|follow|go|live|return|take|must|should|never|always|only|come|stay|have|contain|sit|handle|start|run|get
+	^ #any #any -s are|use|follow|go|live|return|take|must|should|never|always|only
+`
+
+// habits are in the present tense of things that are done as a rule.
+const habits = `
+	are always|never|only? @done
+	is always|never|only? @done with|by|via|through|at|to|as
+	^ we always|never|only? @do|treat|pin|follow|split|deploy|require
+	go|goes|live|lives|belong|belongs|stay|stays|remain|remains|own|owns|hold|holds|expose|exposes|handle|handles|separates|share|shares
+`
+
+const trouble = `
+	bug|bugs|typo|crashes|broken|flaky|failing|fail|fails|failed|failure|incorrectly|wrong|missing|unused|culprit|regression|regressions
+	leaks|hangs|explains|stale|outdated|slow|slower|stuck|down|twice|empty|complains|causes|hence|mismatch|noisy|wasteful|timeout|ignored|exception
+	the|this|a|an|same|root cause|problem|issue|error|crash|warning
+	which is|allows|causes|looks
+	the #any #any? never|always -s
+	@be never used|called|read|closed|released|awaited|reached|set|initialized|checked|assigned|cleared|invoked|executed|updated|exercised
+	must be -ing
+	must have been|changed
+	too #any
+	but
+`
+
+const moments = `
+	was|were|had|been|will|did
+	@be -ing
+	currently|still|today|yesterday|tomorrow|yet|again|previously|anymore|far|already|now|here|morning|week|last|latest|old|first|second|next
+	this pr|commit|diff|patch|branch|run|task|function|file|test|method|call|loop|line|case|variable|query|value|input|change
+	@be now? complete|completed|done|ready|finished|fine|correct|clean|good|unchanged|up|fixed|resolved|addressed|updated|installed|attached|healthy|met
+	i|my|me
+`
+
+const measurements = `
+	about|roughly|around|nearly|under|at|by|takes? #number|a|an? seconds|minutes|hours|days|ms|mb|gb|kb|lines|files|rows|tests
+	^ all|every|each|only? #number|one|two|three|four|five|six|several|some|most|both
+	@be|has|have|shows|reports #number|two|three|four|five|six|about|roughly
+`
+
+// asides pass on what someone else says, or what is true of any project.
+const asides = `
+	says|say|said|according|mentions|asks|shows|show|reports|suggests|expected
+	^ a|an #any
+	^ #name is|are a|an
+	^ something|someone|nothing|nobody|everything|overall|interesting|good|note
+	generally|typically|usually|commonly|often|many|popular|easier|harder|hard|faster
 `
 
 const vetoes = `
@@ -195,7 +275,6 @@ const vetoes = `
 	temporarily|temporary|meanwhile|tbd
 	worth -ing
 	in general|theory
-	generally|typically|usually|commonly|often|many|popular
 	best|common|good practice|choice|option|approach
 	one option|approach|way|possibility
 	above|below|aforementioned
@@ -204,39 +283,14 @@ const vetoes = `
 	with|over|chose|use|for|picked|on option|approach #number|a|b|c
 	the former|latter
 	the first|second|third|other|simpler option|approach|one
-`
-
-const passing = `
-	test|tests|check|checks|suite|build|lint|specs|everything|ci|#number now|still|all|@be? pass|passes|passed|passing|green|fail|fails|failed|failing|succeeded|succeeds
-	^ all|every|each #number|two|three|four|five|six|of|remaining|affected|other|existing
-	was|were|had|been
-	^ @who? have? just|also? @did
-	currently|still|today|yesterday|yet|again|previously|anymore|far|already
-	right now
-	used to be
-	at the moment
+	test|tests|check|checks|suite|build|lint|specs|everything|ci|#number now|still|all|@be? passed|passing|green|failed|failing|succeeded|succeeds
+	tests|checks|specs|build|suite now|still|all? pass|passes $|,|;|and|on|with|locally|after
 	line|lines #number
-	this pr|commit|diff|patch|branch|run|task|function|file|test|method|call|loop|line|case|variable|query
-	bug|bugs|typo|crashes|broken|flaky|failing|incorrectly|wrongly|wrong|missing|unused|culprit|regression|leaks|hangs|explains|stale|outdated
-	the|this|a|root|real|only cause|problem|issue|failure
-	the|this crash|fix|pr|diff|patch|warning
-	old|older|newer|previous|earlier|latest commit|version|code|run|implementation|#name
-	@be never used|called|read|closed|released|awaited|reached|set|initialized|checked|assigned|cleared|invoked|executed|updated
-	always returns|fails|evaluates|true|false|nil|null|empty
 	look|looks|works|work good|fine|correct|correctly|right|clean
-	@be now? complete|completed|done|ready|finished|fine|correct|clean|good|unchanged|running|up|fixed|resolved|addressed
 	no changes|errors|issues|problems|failures|warnings|conflicts|further
+	^ #any? #any? #any? @be now? complete|completed|ready|finished
+	should now|work|fix|resolve|pass
 	successfully
-	^ the|my? changes|change|fix|output|result|results|error|plan|summary|next|rest|remaining|user|diff
-	needs|need to
-	should now|work|fix|resolve|pass|take
-	will
-	i|my|me
-`
-
-const present = `
-	@be|has|have|@does
-	^ the|#name #any? #any? -s #any
 `
 
 const reports = `
