@@ -23,6 +23,7 @@ const (
 	maxDetails = 64 << 10 // bytes of a message that its action keeps
 	maxAction  = 8 << 10  // bytes of an action's text
 	maxFiles   = 100      // of an action
+	maxFlags   = 100      // of an output
 )
 
 // SaveOptions configures [Agent.Save]. Nil and the zero value both mean the defaults.
@@ -230,6 +231,10 @@ func (s *saver) raiseFlags(ctx context.Context) error {
 		}
 	}
 	valid = slices.DeleteFunc(valid, func(f Flag) bool { return f.Target == "" && s.given[capture.Gist(f.Message)] })
+	if len(valid) > maxFlags {
+		s.skip(fmt.Errorf("%d flags past the limit of %d for one output", len(valid)-maxFlags, maxFlags))
+		valid = valid[:maxFlags]
+	}
 	raised, err := s.raise(ctx, valid)
 	if errors.Is(err, memory.ErrInvalid) || errors.Is(err, memory.ErrReadOnly) {
 		s.skip(err)

@@ -33,6 +33,9 @@ type Statement struct {
 	Target, Priority string // of a flag; either may be empty
 }
 
+// maxRationale is the length in bytes past which a rationale takes no further lines.
+const maxRationale = 4 << 10
+
 // Statements yields the statements of Markdown or plain text, in order. It passes
 // over code, tables, quotations, and entries of a prompt that the text repeats.
 func Statements(text string) iter.Seq[Statement] {
@@ -44,7 +47,7 @@ func Statements(text string) iter.Seq[Statement] {
 			return s == nil || yield(*s)
 		}
 		for p := range paragraphs(text) {
-			if rationale, ok := readRationale(p.text); ok && held != nil {
+			if rationale, ok := readRationale(p.text); ok && held != nil && len(held.Rationale) < maxRationale {
 				held.Rationale = strings.TrimSpace(held.Rationale + " " + rationale)
 				continue
 			}
