@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/memory/memory"
 	"github.com/memory/memory/llm"
@@ -80,7 +81,7 @@ func TestLive(t *testing.T) {
 	if url == "" {
 		t.Skip("set MEMORY_TEST_LLAMA_URL to a llama-server's /v1")
 	}
-	client := must(llm.New(llm.Options{Provider: llm.LlamaCpp, URL: url, MaxTokens: 400}))
+	client := must(llm.New(llm.Options{Provider: llm.LlamaCpp, URL: url, MaxTokens: 400, Timeout: 4 * time.Minute}))
 	v := memorytest.New(t, &memory.Options{LanguageModel: client}).In(memory.Scope{User: "Ana"})
 
 	learned := must(v.Learn(t.Context(), memory.Draft{Text: "Hi! I moved to Porto, and I have a cat called Miso."}))[0]

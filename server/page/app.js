@@ -5,7 +5,7 @@ import { readDetails } from "./details.js";
 import { byId, fill, h, icon, input, messageOf, toast } from "./dom.js";
 import { onKey } from "./keys.js";
 import { readFacts, showFilters, showList, showOwners, showTabs } from "./lists.js";
-import { events, go, keyOf, readPlace, state } from "./state.js";
+import { changed, events, go, keyOf, readPlace, state } from "./state.js";
 
 const themeKey = "memory.theme";
 const typingPause = 200;
@@ -126,4 +126,7 @@ events.addEventListener("change", () => (read = { owners: "", overview: "", list
 events.addEventListener("move", render);
 addEventListener("popstate", arrive);
 addEventListener("keydown", onKey);
+document.addEventListener("visibilitychange", () => {
+  if (!document.hidden && !byId("app").hidden) changed(state.place.item); // others may have written meanwhile
+});
 arrive();

@@ -55,7 +55,7 @@ export function decayCurve(fact, forecast) {
   const bounds = [1, forecast.hot_above, forecast.cold_below, 0].map(y);
   const bands = tiers.flatMap((tier, i) => [
     svg(`rect.${tier}`, { y: bounds[i], width, height: bounds[i + 1] - bounds[i] }),
-    svg("text", { x: width - 6, y: bounds[i] + 15, "text-anchor": "end" }, tier),
+    svg("text", tier === "hot" ? { x: width - 7, y: bounds[1] - 7, "text-anchor": "end" } : { x: 7, y: bounds[i + 1] - 7 }, tier), // clear of the curve
   ]);
   const cold = forecast.cold_at && x(forecast.cold_at);
   const labels = [
@@ -72,10 +72,19 @@ export function decayCurve(fact, forecast) {
 }
 
 /**
- * Returns the signals that moved a score, the strongest first.
+ * Returns the signals that moved a score, the strongest first. The extra weight
+ * that one has outside a thread, such as "meaning alone", is counted with it.
  * @param {Signal[]} signals
  */
-export const telling = (signals) => signals.filter((s) => Math.abs(s.points) >= 0.05).sort((a, b) => Math.abs(b.points) - Math.abs(a.points));
+export function telling(signals) {
+  /** @type {Map<string, Signal>} */
+  const merged = new Map();
+  for (const s of signals) {
+    const name = s.name === "alone" ? "not in a thread" : s.name.replace(/ alone$/, "");
+    merged.set(name, { ...s, name, points: s.points + (merged.get(name)?.points ?? 0) });
+  }
+  return [...merged.values()].filter((s) => Math.abs(s.points) >= 0.05).sort((a, b) => Math.abs(b.points) - Math.abs(a.points));
+}
 
 /** @param {Signal[]} signals */
 export function signalBars(signals) {

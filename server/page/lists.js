@@ -8,7 +8,7 @@ import { counted, date, outlook, percent, signed } from "./format.js";
 import { changed, go, keyOf, state } from "./state.js";
 
 const ownersShown = 12;
-const categoriesShown = 5;
+const categoriesShown = 4;
 
 /** @param {number} n */
 const count = (n) => h("span.count", {}, n.toLocaleString("en"));
@@ -32,7 +32,7 @@ export function showOwners() {
   const matching = state.owners.filter((owner) => owner.name.toLowerCase().includes(wanted));
   fill("owners",
     ...matching.filter((owner, i) => i < ownersShown || owner === state.owner).map(ownerButton),
-    matching.length > ownersShown && h("p.keys", {}, `and ${matching.length - ownersShown} more`));
+    matching.length > ownersShown && h("p.quiet", {}, `and ${matching.length - ownersShown} more`));
 }
 
 /** @param {Owner} owner */
