@@ -172,8 +172,8 @@ func (m *Memory) answer(ctx context.Context, a *Answer, question, query string) 
 	reply, model, err := consult(ctx, m.opts.LanguageModel, Prompt{
 		Job: JobAnswer, System: answerSystem,
 		User: prompt.Open + strings.Join(entries, "") + prompt.Close + "\nToday is " + m.now().Format(time.DateOnly) + ".\nQuestion: " + question,
-		Schema: fmt.Appendf(nil, `{"type":"object","properties":{"entries":{"type":"array","items":%s},"answer":{"type":"string"}},`+
-			`"required":["entries","answer"],"additionalProperties":false}`, entrySchema(len(entries))),
+		Schema: fmt.Appendf(nil, `{"type":"object","properties":{"entries":{"type":"array","items":%s,"maxItems":%d},"answer":{"type":"string"}},`+
+			`"required":["entries","answer"],"additionalProperties":false}`, entrySchema(len(entries)), len(entries)),
 	}, func(r *answerReply) error { return r.check(len(entries)) })
 	if err != nil {
 		return err

@@ -117,7 +117,9 @@ const extractSystem = `You turn messages into facts for a long-term memory.
 Write each thing that is worth knowing later as one short sentence that stands alone.
 Use names in place of pronouns; "I" is the entry's author. Turn relative times into dates. Keep the message's language.
 Leave out greetings, questions and whatever the messages do not say. If nothing is left, give no facts.
-Reply with JSON only: {"facts":[{"entry":NUMBER,"text":SENTENCE}]}`
+Reply with JSON only. For example, given
+- [Tom, entry 1, 2020-05-09] Hey! I sold my bike yesterday, and now I take the tram. Is that faster?
+reply {"facts":[{"entry":1,"text":"Tom sold his bike on 2020-05-08."},{"entry":1,"text":"Tom takes the tram."}]}`
 
 type extractReply struct {
 	Facts []struct {

@@ -100,7 +100,7 @@ func (m *Memory) summarize(ctx context.Context, run *Run) error {
 		entries = prompt.Entry(excerpt(run.Objective, "", fieldTokens), "objective") + entries
 	}
 	reply, model, err := consult(ctx, m.opts.LanguageModel, Prompt{
-		Job: JobSummarize, System: summarySystem, User: prompt.Open + entries + prompt.Close,
+		Job: JobSummarize, System: summarySystem, User: prompt.Open + entries + prompt.Close + "\nWhat is this run for, what has it found, and what is left?",
 		Schema: []byte(`{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"],"additionalProperties":false}`),
 	}, func(r *summaryReply) error {
 		if isBlank(r.Summary) {

@@ -1,10 +1,12 @@
 package server
 
 import (
+	"cmp"
 	"net/http"
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
@@ -59,6 +61,18 @@ type describer struct {
 	err  error
 }
 
+// serveOpenAPI makes the document when it is first asked for, and names in it the path that the handler is mounted at.
+func serveOpenAPI(routes []route) http.Handler {
+	document := sync.OnceValues(func() (*openAPI, error) { return describe(routes) })
+	return serveJSON(func(r *http.Request) (openAPI, error) {
+		shared, err := document()
+		doc := *shared
+		path, _, _ := strings.Cut(r.RequestURI, "?")
+		doc.Servers = []map[string]string{{"url": cmp.Or(strings.TrimSuffix(path, r.URL.Path), "/")}}
+		return doc, err
+	})
+}
+
 func describe(routes []route) (*openAPI, error) {
 	d := describer{opts: jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{}}}
 	for _, v := range []value{
@@ -67,7 +81,7 @@ func describe(routes []route) (*openAPI, error) {
 	} {
 		d.opts.TypeSchemas[reflect.TypeOf(v)] = v.schema()
 	}
-	doc := &openAPI{Version: "3.1.0", Servers: []map[string]string{{"url": "."}}, Paths: map[string]map[string]operation{}}
+	doc := &openAPI{Version: "3.1.0", Paths: map[string]map[string]operation{}}
 	doc.Info.Title, doc.Info.Version, doc.Info.Description = "memory", moduleVersion(), about
 	doc.Components.SecuritySchemes = map[string]map[string]string{"token": {"type": "http", "scheme": "bearer"}}
 	doc.Components.Responses = map[string]body{"problem": jsonBody("A problem.", d.schema(reflect.TypeFor[problem]()))}

@@ -3,6 +3,7 @@ package server_test
 import (
 	"encoding/json"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -97,6 +98,14 @@ func TestWhatTheDocumentForbidsIsRefusedByName(t *testing.T) {
 	c.refused(400, "userId is given more than once", "GET /api/memory/user?userId=1&userId=2", "")
 	c.refused(400, "body is not JSON", "POST /api/memory", `{"userId":`)
 	c.refused(400, "body must be a JSON object", "POST /api/memory", `[]`)
+}
+
+func TestTheDocumentNamesWhereItIsMounted(t *testing.T) {
+	c := newClient(t, nil, server.Options{})
+	c.handler = http.StripPrefix("/memory", c.handler)
+	r := c.request("GET /memory/openapi.json", "")
+	r.RequestURI = "/memory/openapi.json?v=1"
+	same(t, "names its server", strings.Contains(c.serve(r).Body.String(), `"servers":[{"url":"/memory"}]`), true)
 }
 
 func FuzzNoRequestIsAServerError(f *testing.F) {

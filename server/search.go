@@ -35,6 +35,7 @@ type hit struct {
 	Text        string   `json:"text"`
 	Payload     payload  `json:"payload"`
 	RerankScore *float64 `json:"rerankScore,omitempty" jsonschema:"The reranker's own opinion, which is a part of score."`
+	Note        string   `json:"note,omitempty" jsonschema:"Why the search used keywords only."`
 }
 
 type payload struct {
@@ -66,6 +67,7 @@ func (c *call) search(ctx context.Context, r *searchRequest) ([]hit, error) {
 	for _, h := range r.hits(found.Hits) {
 		repeats := func(other hit) bool { return other.Text == h.Text && other.Payload.MemoryID == h.Payload.MemoryID }
 		if len(hits) < wanted && !slices.ContainsFunc(hits, repeats) {
+			h.Note = noteOf(found.Warning)
 			hits = append(hits, h)
 		}
 	}

@@ -16,7 +16,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/memory/memory"
@@ -75,8 +74,7 @@ func New(m *memory.Memory, opts Options) (http.Handler, error) {
 	routes := slices.Concat(restRoutes(), pageRoutes())
 	s.mount(routes)
 	s.mux.Handle("/mcp", s.streamableMCP())
-	document := sync.OnceValues(func() (*openAPI, error) { return describe(routes) })
-	s.mux.Handle("GET /openapi.json", serveJSON(func(*http.Request) (*openAPI, error) { return document() }))
+	s.mux.Handle("GET /openapi.json", serveOpenAPI(routes))
 	s.mux.Handle("GET /health", serveJSON(s.health))
 	s.mountPage()
 	return s, nil

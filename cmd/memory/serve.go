@@ -114,7 +114,8 @@ func (a *app) handler(ctx context.Context, s *serveFlags) (_ http.Handler, token
 	if err != nil {
 		return nil, "", err
 	}
-	if s.server.Scope = a.scope; net.ParseIP(s.host) == nil {
+	s.server.Scope, s.server.Agent = a.scope, a.loaded.Agent(m)
+	if net.ParseIP(s.host) == nil {
 		s.server.Hosts = append(s.server.Hosts, s.host)
 	}
 	handler, err := server.New(m, s.server)

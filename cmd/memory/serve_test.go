@@ -2,8 +2,10 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -66,6 +68,33 @@ func fakeProvider(ts *testscript.TestScript, _ bool, _ []string) {
 		ts.Check(log.Close())
 	})
 	ts.Setenv("PROVIDER", provider.URL+"/v1")
+}
+
+func TestShutdownLetsARequestFinish(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	stopping := make(chan struct{})
+	s := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		interrupt()
+		<-stopping
+		w.WriteHeader(http.StatusAccepted)
+	})}
+	s.RegisterOnShutdown(func() { close(stopping) })
+	ended := make(chan error)
+	go func() { ended <- serveUntilDone(ctx, listener, s) }()
+
+	response, err := http.Get("http://" + listener.Addr().String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if err := <-ended; err != nil || response.StatusCode != http.StatusAccepted {
+		t.Errorf("status %d and %v, want the handler's status and a clean end", response.StatusCode, err)
+	}
 }
 
 func TestUsualKeyGoesOnlyToItsProvider(t *testing.T) {

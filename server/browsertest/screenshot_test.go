@@ -29,8 +29,8 @@ func TestScreenshots(t *testing.T) {
 	}
 	p.open(token)
 	p.shortcut("/")
-	p.press("when do tokens expire?")
-	p.until(`location.hash.includes("expire%3F")`)
+	p.press("how long do tokens, sessions and reservations last?")
+	p.until(`location.hash.includes("last%3F")`)
 	p.press(kb.ArrowDown)
 	p.see("#detail", "meaning")
 	save("search")

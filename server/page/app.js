@@ -48,7 +48,7 @@ async function show(superseded) {
   showOwners();
   showFilters(overview);
   showList(overview);
-  const prompt = place.tab === "facts" ? "Choose a fact to see how it fades, and where it came from." : place.tab === "flags" ? "" : "Choose one to read it.";
+  const prompt = place.tab === "facts" ? "Choose a fact to see how it fades, and where it came from." : place.tab === "flags" ? "A flag leads its target's context until it is resolved." : "Choose one to read it.";
   const details = place.item ? await readDetails().catch((e) => [h("p.empty", {}, messageOf(e))]) : [h("p.empty", {}, prompt)];
   if (!superseded()) fill("detail", ...details);
 }

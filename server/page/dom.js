@@ -74,7 +74,7 @@ const outlines = {
 
 /** @param {string} name */
 export const icon = (name) =>
-  svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: outlines[/** @type {keyof outlines} */ (name)] }));
+  svg("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: outlines[/** @type {keyof typeof outlines} */ (name)] }));
 
 let toastTimer = 0;
 
