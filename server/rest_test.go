@@ -92,7 +92,7 @@ func (absentModel) Model() embed.Model { return embed.Model{Name: "absent"} }
 func TestAMissingVectorIsReported(t *testing.T) {
 	c := newClient(t, &memory.Options{Embedder: absentModel{embed.None}}, server.Options{})
 	c.ok("POST /api/memory", `{"userId":1,"content":"Staging uses port 6543"}`).has(t, "embeddingResults.0.success", "false", "embeddingResults.0.error", `"model unavailable"`)
-	c.ok("POST /api/memories/search", `{"userId":1,"query":"staging"}`).has(t, "0.note", `"model unavailable"`)
+	c.ok("POST /api/memories/search", `{"userId":1,"query":"staging"}`).has(t, "0.note", `"keywords only: model unavailable"`)
 }
 
 func TestLongTextIsKeptWholeOrRefused(t *testing.T) {
