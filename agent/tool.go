@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -109,7 +110,7 @@ func (s shape) decode(arguments json.RawMessage, into any) error {
 	}
 	maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
 	if err := s.Validate(fields); err != nil {
-		return fmt.Errorf("%.500s", err) // it may quote a long argument
+		return errors.New(start(err.Error(), 500)) // it may quote a long argument
 	}
 	return json.Unmarshal(arguments, into)
 }

@@ -86,12 +86,12 @@ func TestToolsGiveLongTextAndLongListsInPages(t *testing.T) {
 	long := strings.Repeat("ação ", 30_000) + "last-word-kiwi"
 	id := must(call(t, a, "saveMemory", `{"content":%q}`, long)).MemoryID
 	page := must(call(t, a, "getMemory", `{"id":%q}`, id))
-	whole := page.Text
+	pages := []string{page.Text}
 	for page.NextOffset > 0 {
 		page = must(call(t, a, "getMemory", `{"id":%q,"offset":%d}`, id, page.NextOffset))
-		whole += page.Text
+		pages = append(pages, page.Text)
 	}
-	if whole != long {
+	if whole := strings.Join(pages, ""); whole != long {
 		t.Errorf("the pages add up to %d bytes, want the %d that were saved", len(whole), len(long))
 	}
 	if got := must(call(t, a, "searchMemory", `{"query":"last-word-kiwi"}`)).Memories; len(got) != 1 || !got[0].Cut || !strings.HasPrefix(long, got[0].Text) {

@@ -68,15 +68,12 @@ func partOf(line []byte) (_ Part, ok bool) {
 
 // Recognize reports whether the start of some input, which may stop mid-line, is that of a transcript.
 func Recognize(start []byte) bool {
-	line, _, _ := bytes.Cut(bytes.TrimSpace(start), []byte("\n"))
-	if !bytes.HasPrefix(line, []byte(`{"`)) {
+	if !bytes.HasPrefix(bytes.TrimSpace(start), []byte(`{"`)) {
 		return false
 	}
-	line = bytes.ReplaceAll(line, []byte(`": `), []byte(`":`))
-	for _, mark := range []string{
-		`"parentUuid":`, `"sessionId":`, `"leafUuid":`, `"type":"user"`, `"type":"assistant"`, `"type":"summary"`, `"type":"file-history-snapshot"`,
-	} {
-		if bytes.Contains(line, []byte(mark)) {
+	start = bytes.ReplaceAll(start, []byte(`": `), []byte(`":`))
+	for _, mark := range []string{`"parentUuid":`, `{"type":"user",`, `{"type":"assistant",`, `{"type":"file-history-snapshot",`} {
+		if bytes.Contains(start, []byte(mark)) {
 			return true
 		}
 	}

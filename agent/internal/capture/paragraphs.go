@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -84,8 +85,10 @@ func (r *lineReader) passesOver(line string) bool {
 	}
 	label, rest, _ := strings.Cut(item, "]")
 	r.injected = listed && strings.HasPrefix(label, "[") && !strings.HasPrefix(rest, "(") || r.injected && strings.HasPrefix(line, ">")
-	return r.injected || strings.HasPrefix(line, "|") || strings.Contains(prompt.Open, "\n"+line+"\n")
+	return r.injected || strings.HasPrefix(line, "|") || line != "" && slices.Contains(preamble(), line)
 }
+
+var preamble = sync.OnceValue(func() []string { return strings.Split(prompt.Open, "\n") })
 
 func closerOf(line string) string {
 	for _, mark := range []string{"`", "~"} {

@@ -41,7 +41,7 @@ func appendField(tokens []token, field string) []token {
 			tokens = append(tokens, token{word: short})
 		}
 	}
-	if last := field[len(field)-1:]; strings.Contains(",;:(", last) {
+	if last := field[len(field)-1:]; strings.ContainsAny(last, ",;:(") {
 		tokens = append(tokens, token{word: last})
 	}
 	return tokens
