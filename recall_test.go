@@ -266,6 +266,49 @@ func TestRankingProperties(t *testing.T) {
 	})
 }
 
+func TestHitsDoNotDependOnHowTheIndexGrew(t *testing.T) {
+	words := strings.Fields("deploy deployment cache queue? Omar refund limit yesterday staging broker")
+	var drafts []memory.Draft
+	for i := range 150 {
+		drafts = append(drafts, memory.Draft{
+			Text:            fmt.Sprint(words[i%10], " ", words[i*i%7], " ", words[i/15]),
+			RememberOptions: memory.RememberOptions{Thread: fmt.Sprint(i % 4), Author: []string{"Omar", "Priya", ""}[i%3]},
+		})
+	}
+	whole, stepwise := memorytest.New(t, nil).In(red), memorytest.New(t, nil).In(red)
+	must(whole.RememberAll(t.Context(), drafts))
+	options := &memory.RecallOptions{Peek: true, Explain: true}
+	for batch := range slices.Chunk(drafts, 7) {
+		must(stepwise.RememberAll(t.Context(), batch))
+		must(stepwise.Recall(t.Context(), "cache", options))
+	}
+	for _, query := range []string{"deploy", "Which queue did Priya cache?", "refund limit today"} {
+		equal(t, query, must(stepwise.Recall(t.Context(), query, options)), must(whole.Recall(t.Context(), query, options)))
+	}
+}
+
+// A queryLog is a fake embedder that keeps the last query.
+type queryLog struct {
+	memorytest.Embedder
+	last string
+}
+
+func (l *queryLog) Embed(ctx context.Context, p embed.Purpose, texts []string) ([][]embed.Vector, error) {
+	if p == embed.Query {
+		l.last = texts[0]
+	}
+	return l.Embedder.Embed(ctx, p, texts)
+}
+
+func TestOnlySpeakersNamesAreLeftOutOfTheVector(t *testing.T) {
+	log := &queryLog{}
+	v := open(t, &memory.Options{Embedder: log}).In(red)
+	converse(t, v, "chat", "Omar: Hello.")
+	remember(t, v, "Priya likes tea", memory.RememberOptions{Author: "Priya"})
+	recalled(t, v, "Did Omar give Priya Omar's key?")
+	equal(t, "the embedded query", log.last, "Did you give Priya your key?")
+}
+
 func TestLongQueryKeepsItsEnds(t *testing.T) {
 	withAndWithoutVectors(t, func(t *testing.T, _ *memorytest.Memory, v *memory.View) {
 		remember(t, v, "E4012 means declined", memory.RememberOptions{Author: "Omar"})

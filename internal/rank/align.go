@@ -3,7 +3,7 @@ package rank
 import "math"
 
 // loneAdvantage is the points by which a fact that was stored for its own sake
-// beats an equal member of a thread, which brings its neighbours with it.
+// beats an equal message or chunk, of which there are many more.
 const loneAdvantage = 1.5
 
 // align puts the members of threads on the scale of facts that stand alone.

@@ -50,7 +50,7 @@ func mentions(text string, authors []string) []mention {
 	for word := range strings.FieldsFuncSeq(text[:min(len(text), maxQueryBytes)], isNotAlphanumeric) {
 		start := end + strings.Index(text[end:], word)
 		end = start + len(word)
-		if len(found) > 0 && start < found[len(found)-1].end {
+		if len(found) > 0 && start < found[len(found)-1].end+found[len(found)-1].possessive {
 			continue
 		}
 		m := mentionAt(text, start, word, authors)

@@ -90,6 +90,8 @@ func (g *gatherer) describeMatch(n *node, c *Candidate) {
 	if g.query.Relevance != nil {
 		f[Freshness] = g.query.Relevance(n.entry) - 1
 	}
+	f[ForeignKeywords] = n.keywords * indicator(g.question.foreign)
+	f[ThreadOffset] = -loneAdvantage * indicator(n.entry.Kind == chunkKind)
 	f[Complete] = indicator(n.complete)
 	c.Seq, c.alone = n.entry.Seq, n.alone()
 	c.exact = n.complete || f[Identifier] >= decisiveIdentifier
@@ -149,11 +151,11 @@ func (g *gatherer) quotesDate(n *node) bool {
 }
 
 // describeForm tells an informative message from small talk. A fact that stands
-// alone, or a passage of a document, is no small talk and is spared most of this.
+// alone was worth storing, so it is spared most of this.
 func (g *gatherer) describeForm(n *node, f *Features) {
 	hasTime := n.traits.References() != 0
 	f[TellsWhen] = indicator(g.question.wantsTime && hasTime)
-	if n.alone() || n.entry.Kind == chunkKind {
+	if n.alone() {
 		return
 	}
 	f[Length] = math.Log(min(n.length, 3) + 0.1)

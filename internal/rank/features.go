@@ -12,14 +12,15 @@ type Feature int
 // A record in a thread is judged with its neighbours. One that stands alone has
 // only its own words, which therefore have weights of their own.
 const (
-	Meaning       Feature = iota // similarity to the query
-	Keywords                     // BM25, as a share of the query's weight
-	MeaningAlone                 // Meaning, if it stands alone
-	KeywordsAlone                // Keywords, if it stands alone
-	AllKeywords                  // the square of the share of the query's weight that it has
-	WordParts                    // has a longer or shorter form of a keyword
-	Identifier                   // has a rare identifier from the query
-	Complete                     // has every keyword
+	Meaning         Feature = iota // similarity to the query
+	Keywords                       // BM25, as a share of the query's weight
+	MeaningAlone                   // Meaning, if it stands alone
+	KeywordsAlone                  // Keywords, if it stands alone
+	AllKeywords                    // the square of the share of the query's weight that it has
+	ForeignKeywords                // Keywords, if the query is in a script that most models know little of
+	WordParts                      // has a longer or shorter form of a keyword
+	Identifier                     // has a rare identifier from the query
+	Complete                       // has every keyword
 
 	NearbyKeywords  // Keywords, counting those of its neighbours
 	BestPassage     // NearbyKeywords, as a share of the best candidate's
@@ -55,6 +56,7 @@ var featureNames = [FeatureCount]struct{ own, signal string }{
 	MeaningAlone:    {"MeaningAlone", "meaning"},
 	KeywordsAlone:   {"KeywordsAlone", "keywords"},
 	AllKeywords:     {"AllKeywords", "keywords"},
+	ForeignKeywords: {"ForeignKeywords", "keywords"},
 	WordParts:       {"WordParts", "word parts"},
 	Identifier:      {"Identifier", "identifier"},
 	Complete:        {"Complete", "every keyword"},

@@ -157,12 +157,15 @@ func (g *gatherer) focusFilter() (f index.Filter, narrowed bool) {
 // expand makes a node of each proposal and of its neighbours, and links them.
 func (g *gatherer) expand(proposed []index.Doc) {
 	size := len(proposed)
-	if slices.ContainsFunc(proposed, func(d index.Doc) bool { return g.r.Thread(d).Name != "" }) {
+	if slices.ContainsFunc(proposed, g.leansOnThread) {
 		size *= 2 * reach
 	}
 	g.nodes, g.places = make([]node, 0, size), make(map[index.Doc]int, size)
 	for _, d := range proposed {
 		centre := g.place(d)
+		if !g.leansOnThread(d) {
+			continue
+		}
 		for i, steps := centre, 0; i != none && steps < reach; steps++ {
 			i = g.link(i, -1)
 		}
@@ -170,6 +173,11 @@ func (g *gatherer) expand(proposed []index.Doc) {
 			i = g.link(i, 1)
 		}
 	}
+}
+
+// leansOnThread is true of messages and steps. A document's chunks rank better alone.
+func (g *gatherer) leansOnThread(d index.Doc) bool {
+	return g.r.Thread(d).Name != "" && g.r.Entry(d).Kind != chunkKind
 }
 
 // link returns the node before or after node i, which it adds if need be.

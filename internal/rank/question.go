@@ -41,13 +41,14 @@ type question struct {
 	dated     bool
 	relative  bool // the date is one like "yesterday"
 	wantsTime bool
+	foreign   bool // mostly not in Latin script
 }
 
 func parse(text string, authors []string, now time.Time) question {
 	if len(text) > maxQueryBytes {
 		text = text[:maxQueryBytes/2-1] + " " + text[len(text)-maxQueryBytes/2:]
 	}
-	q := question{mentions: mentions(text, authors)}
+	q := question{mentions: mentions(text, authors), foreign: !isMostlyLatin(text)}
 	date, dated := dates.Find(text, now)
 	q.period, q.dated, q.relative = date.Period, dated, date.Relative
 

@@ -9,6 +9,7 @@ var hybridModel = Model{
 		MeaningAlone:    10.07,
 		KeywordsAlone:   3.36,
 		AllKeywords:     0.17,
+		ForeignKeywords: 40.00,
 		WordParts:       1.75,
 		Identifier:      3.00,
 		Complete:        1.50,
@@ -40,6 +41,7 @@ var keywordModel = Model{
 	Weights: Features{
 		Keywords:        2.11,
 		KeywordsAlone:   8.72,
+		ForeignKeywords: 40.00,
 		WordParts:       2.83,
 		Identifier:      3.00,
 		Complete:        1.50,

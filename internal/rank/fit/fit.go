@@ -12,7 +12,9 @@ const penalty = 0.002
 // fixedWeights are promises to users, which the data says too little about: exact
 // words outweigh a near meaning, and decay breaks only near-ties. The thread
 // offset is in points already.
-var fixedWeights = rank.Features{rank.Identifier: 3, rank.Complete: 1.5, rank.ThreadOffset: 1, rank.Freshness: 0.3}
+var fixedWeights = rank.Features{
+	rank.ForeignKeywords: 40, rank.Identifier: 3, rank.Complete: 1.5, rank.ThreadOffset: 1, rank.Freshness: 0.3,
+}
 
 // fitFolds returns, for each fold, a model that has not seen it.
 func fitFolds(examples []example, without []rank.Feature, start *rank.Model) []*rank.Model {
