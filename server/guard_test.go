@@ -135,7 +135,10 @@ func ExampleNew() {
 	site := httptest.NewServer(mux)
 	defer site.Close()
 
-	response := got(http.Get(site.URL + "/memory/health"))
+	response, err := http.Get(site.URL + "/memory/health")
+	if err != nil {
+		panic(err)
+	}
 	defer response.Body.Close()
 	fmt.Print(string(got(io.ReadAll(response.Body))))
 	// Output: {"status":"ok"}

@@ -142,7 +142,7 @@ func TestProviderFailureIs502(t *testing.T) {
 		<-ctx.Done()
 		return "", ctx.Err()
 	})
-	c := newClient(t, &memory.Options{LanguageModel: model}, server.Options{Timeout: time.Second})
+	c := newClient(t, &memory.Options{LanguageModel: model}, server.Options{Timeout: 2 * time.Second})
 	got(c.m.In(memory.Scope{User: "1"}).Remember(t.Context(), "Staging uses port 6543", nil))
 	c.refused(502, "language model failed", "POST /api/memories/answer", `{"userId":1,"question":"staging port"}`)
 }

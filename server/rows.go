@@ -25,23 +25,14 @@ const (
 
 // A row is a fact as the REST routes show it. What it lacks is null.
 type row struct {
-	ID          string    `json:"id"`
-	Content     string    `json:"content"`
-	UserID      *ownerID  `json:"userId"`
-	AgentID     *string   `json:"agentId"`
-	RunID       *string   `json:"runId"`
-	Role        *string   `json:"role"`
-	Source      *string   `json:"source"`
-	SourceID    *string   `json:"sourceId"`
-	Timestamp   time.Time `json:"timestamp"`
+	ID      string `json:"id"`
+	Content string `json:"content"`
+	provenance
 	ContentURL  *string   `json:"contentUrl"`
 	Title       *string   `json:"title"`
 	Origin      *string   `json:"origin"`
-	Tags        []string  `json:"tags"`
-	Category    []string  `json:"category"`
 	Attribute   *object   `json:"attribute" jsonschema:"The metadata that was sent with a message."`
 	Summary     *string   `json:"summary"`
-	Type        rowType   `json:"type"`
 	Importance  float64   `json:"importance"`
 	Confidence  float64   `json:"confidence"`
 	ContentHash string    `json:"contentHash" jsonschema:"The SHA-256 of the content, in hex."`
@@ -49,13 +40,32 @@ type row struct {
 	UpdatedAt   time.Time `json:"updatedAt"`
 }
 
+// provenance is what a row and a hit both say of a fact.
+type provenance struct {
+	UserID    *ownerID  `json:"userId"`
+	AgentID   *string   `json:"agentId"`
+	RunID     *string   `json:"runId"`
+	Role      *string   `json:"role"`
+	Source    *string   `json:"source"`
+	SourceID  *string   `json:"sourceId"`
+	Timestamp time.Time `json:"timestamp"`
+	Tags      []string  `json:"tags"`
+	Category  []string  `json:"category"`
+	Type      rowType   `json:"type"`
+}
+
+func (o *owners) provenance(f *memory.Fact) provenance {
+	return provenance{
+		UserID: o.userOf(f), AgentID: orNull(f.Agent), RunID: orNull(f.Attributes[memory.RunAttribute]), Role: orNull(f.Attributes[roleAttribute]),
+		Source: orNull(f.Source), SourceID: orNull(f.SourceID), Timestamp: f.Time, Tags: f.Tags, Category: categoriesOf(f), Type: typeOf(f),
+	}
+}
+
 func (o *owners) row(f *memory.Fact) row {
 	a := f.Attributes
 	r := row{
-		ID: f.ID, Content: f.Text, UserID: o.userOf(f), AgentID: orNull(f.Agent), RunID: orNull(a[memory.RunAttribute]),
-		Role: orNull(a[roleAttribute]), Source: orNull(f.Source), SourceID: orNull(f.SourceID), Timestamp: f.Time,
-		ContentURL: orNull(a[urlAttribute]), Title: orNull(f.Title), Origin: orNull(a[originAttribute]),
-		Tags: f.Tags, Category: categoriesOf(f), Summary: orNull(a[summaryAttribute]), Type: typeOf(f),
+		ID: f.ID, Content: f.Text, provenance: o.provenance(f),
+		ContentURL: orNull(a[urlAttribute]), Title: orNull(f.Title), Origin: orNull(a[originAttribute]), Summary: orNull(a[summaryAttribute]),
 		Importance: f.Importance, Confidence: f.Confidence, ContentHash: hash(f.Text), CreatedAt: f.Created, UpdatedAt: f.Updated,
 	}
 	if metadata := object(a[metadataAttribute]); metadata.valid() {

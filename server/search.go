@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"github.com/memory/memory"
 )
@@ -39,19 +38,10 @@ type hit struct {
 }
 
 type payload struct {
-	MemoryID  string    `json:"memoryId" jsonschema:"The row that the hit was drawn from, or else the hit itself."`
-	Kind      kind      `json:"kind"`
-	Author    string    `json:"author"`
-	UserID    *ownerID  `json:"userId"`
-	AgentID   *string   `json:"agentId"`
-	RunID     *string   `json:"runId"`
-	Role      *string   `json:"role"`
-	Source    *string   `json:"source"`
-	SourceID  *string   `json:"sourceId"`
-	Timestamp time.Time `json:"timestamp"`
-	Tags      []string  `json:"tags"`
-	Category  []string  `json:"category"`
-	Type      rowType   `json:"type"`
+	MemoryID string `json:"memoryId" jsonschema:"The row that the hit was drawn from, or else the hit itself."`
+	Kind     kind   `json:"kind"`
+	Author   string `json:"author"`
+	provenance
 }
 
 // search shows a message and an equal fact of it as one hit, and so asks for twice as many.
@@ -77,11 +67,7 @@ func (c *call) search(ctx context.Context, r *searchRequest) ([]hit, error) {
 func (o *owners) hits(found []memory.Hit) []hit {
 	hits := make([]hit, len(found))
 	for i, h := range found {
-		r := o.row(&h.Fact)
-		hits[i] = hit{ID: h.ID, Score: h.Score, Text: h.Text, Payload: payload{
-			MemoryID: sourceOf(&h.Fact), Kind: kind(h.Kind), Author: h.Author, UserID: r.UserID, AgentID: r.AgentID, RunID: r.RunID, Role: r.Role,
-			Source: r.Source, SourceID: r.SourceID, Timestamp: r.Timestamp, Tags: r.Tags, Category: r.Category, Type: r.Type,
-		}}
+		hits[i] = hit{ID: h.ID, Score: h.Score, Text: h.Text, Payload: payload{sourceOf(&h.Fact), kind(h.Kind), h.Author, o.provenance(&h.Fact)}}
 		if s := slices.IndexFunc(h.Signals, func(s memory.Signal) bool { return s.Name == "reranker" }); s >= 0 {
 			hits[i].RerankScore = &h.Signals[s].Value
 		}

@@ -72,19 +72,10 @@ export function decayCurve(fact, forecast) {
 }
 
 /**
- * Returns the signals that moved a score, the strongest first. The extra weight
- * that one has outside a thread, such as "meaning alone", is counted with it.
+ * Returns the signals that moved a score, the strongest first.
  * @param {Signal[]} signals
  */
-export function telling(signals) {
-  /** @type {Map<string, Signal>} */
-  const merged = new Map();
-  for (const s of signals) {
-    const name = s.name === "alone" ? "not in a thread" : s.name.replace(/ alone$/, "");
-    merged.set(name, { ...s, name, points: s.points + (merged.get(name)?.points ?? 0) });
-  }
-  return [...merged.values()].filter((s) => Math.abs(s.points) >= 0.05).sort((a, b) => Math.abs(b.points) - Math.abs(a.points));
-}
+export const telling = (signals) => signals.filter((s) => Math.abs(s.points) >= 0.05).sort((a, b) => Math.abs(b.points) - Math.abs(a.points));
 
 /** @param {Signal[]} signals */
 export function signalBars(signals) {
