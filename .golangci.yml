@@ -10,7 +10,6 @@ linters:
     - modernize
     - nolintlint
     - revive
-    - rowserrcheck
     - unconvert
     - usetesting
   settings:
