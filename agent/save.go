@@ -115,7 +115,7 @@ func (s *saver) skip(err error) { s.learnt.Skipped = append(s.learnt.Skipped, s.
 
 // read fills the saver's lists with masked text.
 func (s *saver) read(output string) {
-	messages, prose, faults := splitMessages(strings.TrimPrefix(output, "\ufeff"))
+	messages, prose, faults := splitMessages(withoutColours(strings.TrimPrefix(output, "\ufeff")))
 	for _, fault := range faults {
 		s.skip(fault)
 	}
@@ -138,6 +138,19 @@ func (s *saver) read(output string) {
 	}
 	if s.Action != "" || report != "" && len(messages) == 0 && s.name != "" {
 		s.actions = append(s.actions, Action{Action: cmp.Or(s.Action, report), Files: s.Files})
+	}
+}
+
+// withoutColours drops the codes that style text in a terminal, which would hide a marker or split a credential.
+func withoutColours(text string) string {
+	var plain strings.Builder
+	for {
+		before, code, found := strings.Cut(text, "\x1b[")
+		if !found {
+			return plain.String() + text
+		}
+		plain.WriteString(before)
+		text = strings.TrimPrefix(strings.TrimLeft(code, "0123456789;"), "m")
 	}
 }
 

@@ -33,6 +33,7 @@ func TestWhatSaveKeeps(t *testing.T) {
 		{"\ufeff- **decision:** use Redis\r\n", "decision: use Redis"},
 		{"1. **DECISION**: use **Redis**", "decision: use Redis"},
 		{"### **Decision: use Redis**", "decision: use Redis"},
+		{"\x1b[1;32mDecision:\x1b[0m use Redis", "decision: use Redis"},
 		{"Done. Decision: use Redis.", "decision: use Redis."},
 		{"Decision: usar Redis para a sessão", "decision: usar Redis para a sessão"},
 		{"**Decision:**\n\nUse Redis.\n\nThe tests pass.", "decision: Use Redis."},

@@ -68,7 +68,7 @@ func (r *run) start(ctx context.Context) (warning, err error) {
 		return nil, err
 	}
 	if r.event.Source == "clear" {
-		ctx, cancel := context.WithTimeout(ctx, deadline/4) // the context matters more
+		ctx, cancel := context.WithTimeout(ctx, r.Deadline/4) // the context matters more
 		defer cancel()
 		if _, err := v.UpdateBlocks(ctx, (*memory.Blocks).Reset); err != nil {
 			warning = fmt.Errorf("the recent files were not reset: %w", err)

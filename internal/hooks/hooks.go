@@ -17,9 +17,8 @@ import (
 )
 
 const (
-	deadline    = 2 * time.Second
-	endDeadline = 800 * time.Millisecond // hosts give SessionEnd as little as a second
-	grace       = 100 * time.Millisecond // after a deadline, for work to say why it stopped
+	deadline = 2 * time.Second
+	grace    = 100 * time.Millisecond // after a deadline, for work to say why it stopped
 )
 
 // A Hook is one run of the hook command.
@@ -28,6 +27,10 @@ type Hook struct {
 	Stdout    io.Writer
 	Scope     memory.Scope // an event's agent type takes the place of its agent
 	MaxTokens int          // of context; 0 means 2,000, and the most is 2,400
+
+	// Deadline bounds the run; 0 means 2 seconds. SessionEnd has two fifths of it,
+	// since hosts give that as little as a second.
+	Deadline time.Duration
 
 	// Settings returns those that apply in a folder.
 	Settings func(dir string) (*settings.Settings, error)
@@ -41,7 +44,8 @@ type Hook struct {
 // that the text is safe but something lesser is not. Work that overruns the
 // deadline is abandoned, so the process should exit when Run returns.
 func (h Hook) Run(ctx context.Context) (warning, err error) {
-	ctx, cancel := context.WithTimeout(ctx, deadline)
+	h.Deadline = cmp.Or(h.Deadline, deadline)
+	ctx, cancel := context.WithTimeout(ctx, h.Deadline)
 	defer cancel()
 	r := &run{Hook: h, started: time.Now(), outcome: outcome{err: errors.New("no event came on standard input in time")}}
 	done := make(chan struct{})
@@ -96,7 +100,7 @@ func (r *run) work(ctx context.Context, stop func()) {
 		return
 	}
 	if r.event.Name == SessionEnd {
-		timer := time.AfterFunc(endDeadline-time.Since(r.started), stop)
+		timer := time.AfterFunc(r.Deadline*2/5-time.Since(r.started), stop)
 		defer timer.Stop()
 	}
 	r.settle(nil, fmt.Errorf("%s: %w", r.event.Name, errLate))

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/memory/memory"
 	"github.com/memory/memory/embed"
@@ -68,7 +69,7 @@ func (h *host) try(event, format string, args ...any) (stdout string, err error)
 	var out bytes.Buffer
 	h.warning, err = hooks.Hook{
 		Stdin:  strings.NewReader(fmt.Sprintf(`{"hook_event_name":%q,"session_id":"s","new_field":[1],%s}`, event, fmt.Sprintf(format, args...))),
-		Stdout: &out, Scope: memory.Scope{Project: "shop"}, Open: h.open,
+		Stdout: &out, Scope: memory.Scope{Project: "shop"}, Open: h.open, Deadline: time.Minute,
 		Settings: func(string) (*settings.Settings, error) { return &h.settings, nil },
 	}.Run(h.t.Context())
 	return out.String(), err

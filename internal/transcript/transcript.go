@@ -71,13 +71,12 @@ func Recognize(start []byte) bool {
 	if !bytes.HasPrefix(bytes.TrimSpace(start), []byte(`{"`)) {
 		return false
 	}
-	start = bytes.ReplaceAll(start, []byte(`": `), []byte(`":`))
-	for _, mark := range []string{`"parentUuid":`, `{"type":"user",`, `{"type":"assistant",`, `{"type":"file-history-snapshot",`} {
-		if bytes.Contains(start, []byte(mark)) {
+	for line := range bytes.Lines(start) {
+		if _, ok := partOf(line); ok {
 			return true
 		}
 	}
-	return false
+	return bytes.Contains(start, []byte(`"parentUuid"`)) || bytes.Contains(start, []byte(`"role":"user"`)) // the first turn is longer than start
 }
 
 // Parts yields a transcript's parts in order, holding one line at a time. An error ends the sequence.
