@@ -1,7 +1,7 @@
 // Hooks times the hook, load and save commands as whole processes, for an agent
 // with 1 MB of memory, and save on a short and a long transcript.
 //
-//	go build -o memory ../cmd/memory && go run ./hooks ./memory
+//	go build -o /tmp/memory ./cmd/memory && go run -C bench ./hooks /tmp/memory
 package main
 
 import (
