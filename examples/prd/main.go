@@ -52,7 +52,7 @@ func answer(ctx context.Context, out io.Writer, db, path, question string) error
 		return err
 	}
 	if found.Warning != nil {
-		log.Println("keywords only:", found.Warning)
+		log.Println(found.Warning)
 	}
 	if len(found.Sections) == 0 {
 		fmt.Fprintln(out, "No passage seems related.")
