@@ -40,7 +40,7 @@ func run(ctx context.Context) error {
 			return err
 		}
 		if found.Warning != nil {
-			log.Println("keywords only:", found.Warning)
+			log.Println(found.Warning)
 		}
 		answer := "nothing relevant"
 		if len(found.Hits) > 0 {
