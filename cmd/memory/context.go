@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -55,7 +54,7 @@ func budgetFlags(cmd *cobra.Command, b *memory.Budget, defaultTokens string) {
 
 func (a *app) showContext(c memory.Context) error {
 	if c.Warning != nil {
-		a.warn(fmt.Errorf("keywords only: %w", c.Warning))
+		a.warn(c.Warning)
 	}
 	switch {
 	case a.json:
