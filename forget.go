@@ -118,7 +118,7 @@ func (m *Memory) unlinkAll(ctx context.Context, listed queue, unlink func(*txn, 
 
 // drop deletes the values last, and starts over if they moved: a thread's count must outlive its members.
 func (m *Memory) drop(ctx context.Context, owner store.Owner) (total int, err error) {
-	for {
+	for attempt := 1; ; attempt++ {
 		values, err := m.store.Values(ctx, owner, "")
 		if err != nil {
 			return total, err
@@ -143,7 +143,8 @@ func (m *Memory) drop(ctx context.Context, owner store.Owner) (total int, err er
 		for i := range values {
 			values[i].Data = nil
 		}
-		if err := m.store.Apply(ctx, store.Batch{Values: values, Invalidate: []store.Owner{owner}}); !errors.Is(err, store.ErrConflict) {
+		err = m.store.Apply(ctx, store.Batch{Values: values, Invalidate: []store.Owner{owner}})
+		if !errors.Is(err, store.ErrConflict) || attempt == maxAttempts {
 			return total, err
 		}
 	}

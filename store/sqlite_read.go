@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"slices"
 )
 
@@ -47,6 +48,20 @@ func (q Lookup) selection() (string, []any) {
 	return `SELECT seq FROM records WHERE seq > ? ORDER BY seq LIMIT ?`, []any{q.After, q.Limit}
 }
 
+// errDisorder stops a caller that pages through a damaged file from going round in circles.
+var errDisorder = errors.New("the file is damaged: it gave rows that were not asked for, or out of order")
+
+// admits checks the conditions that paging relies on.
+func (q Lookup) admits(r *Record) bool {
+	switch {
+	case q.IDs != nil || q.Seqs != nil || q.Keys != nil:
+		return true
+	case q.NotModel != "":
+		return r.Model != q.NotModel
+	}
+	return r.Seq > q.After
+}
+
 func (s *sqliteStore) Records(ctx context.Context, q Lookup) ([]Record, error) {
 	selection, args := q.selection()
 	query := `SELECT r.*, o.level, o.name
@@ -58,6 +73,9 @@ func (s *sqliteStore) Records(ctx context.Context, q Lookup) ([]Record, error) {
 			r := Record{Links: make([]Owner, 1)}
 			if err := scanRecord(rows, &r, &r.Links[0].Level, &r.Links[0].Name); err != nil {
 				return err
+			}
+			if !q.admits(&r) || len(*records) > 0 && r.Seq < (*records)[len(*records)-1].Seq {
+				return errDisorder
 			}
 			if n := len(*records); n > 0 && (*records)[n-1].Seq == r.Seq {
 				r.Links = append(r.Links, (*records)[n-1].Links...)
@@ -132,6 +150,9 @@ func (s *sqliteStore) Changes(ctx context.Context, owner Owner, since int64, lim
 		})
 	})
 	slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(a.Counter, b.Counter) })
+	if len(changes) > 0 && changes[0].Counter <= since {
+		return nil, errDisorder
+	}
 	return changes[:min(len(changes), max(limit, 0))], err
 }
 

@@ -155,3 +155,31 @@ func TestInspectFindsOrphans(t *testing.T) {
 		t.Errorf("problems = %q, want %q", got, want)
 	}
 }
+
+func TestPagingThroughADamagedFileEnds(t *testing.T) {
+	const pageSize = 8192
+	path := filepath.Join(t.TempDir(), "memory.db")
+	s := open(t, path)
+	for i := range 30 {
+		put(t, s, strconv.Itoa(i), strings.Repeat("x", 1500))
+	}
+	check(s.Close())
+	sound := must(os.ReadFile(path))
+	for from := len(sound) - 5*pageSize; from < len(sound)-pageSize; from += pageSize {
+		damaged := bytes.Clone(sound)
+		copy(damaged[len(sound)-pageSize:], sound[from:from+pageSize]) // earlier rows in the place of the last
+		check(os.WriteFile(path, damaged, 0o600))
+		s := open(t, path)
+		for after := int64(0); ; {
+			page, err := s.Records(t.Context(), store.Lookup{After: after, Limit: 100})
+			if err != nil || len(page) == 0 {
+				break
+			}
+			if last := page[len(page)-1].Seq; last <= after {
+				t.Fatalf("the page after %d ends at %d", after, last)
+			}
+			after = page[len(page)-1].Seq
+		}
+		check(s.Close())
+	}
+}

@@ -80,7 +80,7 @@ func TestDamagedFilesGiveErrorsNotPanics(t *testing.T) {
 		kind := kindsOfDamage[i%len(kindsOfDamage)]
 		damaged := kind.do(slices.Clone(sound), random)
 		t.Run(fmt.Sprint(i, " ", kind.name), func(t *testing.T) {
-			hang := time.AfterFunc(5*time.Minute, func() { panic(t.Name() + " hangs") })
+			hang := time.AfterFunc(2*time.Minute, func() { panic(t.Name() + " hangs") })
 			defer hang.Stop()
 			at := newFile(t)
 			check(os.WriteFile(string(at), damaged, 0o600))
