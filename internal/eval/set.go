@@ -2,9 +2,6 @@
 package eval
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -13,30 +10,27 @@ import (
 	"strings"
 	"time"
 
-	"github.com/memory/memory/internal/textfile"
+	"github.com/memory/memory/internal/loosejson"
 )
-
-// maxLineBytes leaves room for the longest text of a fact, escaped.
-const maxLineBytes = 8 << 20
 
 // An Item is a line of items.jsonl: something to remember.
 type Item struct {
-	ID     string    `json:"id"`
-	Group  string    `json:"group"`
-	Text   string    `json:"text"`
-	Author string    `json:"author"`
-	Thread string    `json:"thread"`
-	Time   time.Time `json:"time"`
+	ID     string
+	Group  string
+	Text   string
+	Author string
+	Thread string
+	Time   time.Time
 }
 
 // A Query is a line of queries.jsonl: a question and the items that answer it.
 type Query struct {
-	ID       string    `json:"id"`
-	Group    string    `json:"group"`
-	Text     string    `json:"text"`
-	Relevant []string  `json:"relevant"` // empty if the right answer is nothing
-	Kind     string    `json:"kind"`
-	Time     time.Time `json:"time"`
+	ID       string
+	Group    string
+	Text     string
+	Relevant []string // empty if the right answer is nothing
+	Kind     string
+	Time     time.Time
 }
 
 // A Group is one independent memory and the queries put to it.
@@ -58,7 +52,7 @@ func Load(dir string) (*Set, error) {
 	groups := make(map[string]*Group)
 	type key struct{ group, id string }
 	known := make(map[key]bool)
-	err := readLines(filepath.Join(dir, "items.jsonl"), func(item Item) error {
+	err := readFile(filepath.Join(dir, "items.jsonl"), readItem, func(item Item) error {
 		switch {
 		case item.ID == "":
 			return errors.New(`no "id"`)
@@ -78,12 +72,10 @@ func Load(dir string) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = readLines(filepath.Join(dir, "queries.jsonl"), func(q Query) error {
+	err = readFile(filepath.Join(dir, "queries.jsonl"), readQuery, func(q Query) error {
 		switch {
 		case strings.TrimSpace(q.Text) == "":
 			return errors.New(`no "text"`)
-		case q.Relevant == nil:
-			return errors.New(`no "relevant" (use [] where the right answer is nothing)`)
 		case groups[q.Group] == nil:
 			return fmt.Errorf("group %q has no items", q.Group)
 		}
@@ -92,8 +84,6 @@ func Load(dir string) (*Set, error) {
 				return fmt.Errorf("relevant item %q is not in group %q", id, q.Group)
 			}
 		}
-		slices.Sort(q.Relevant)
-		q.Relevant = slices.Compact(q.Relevant)
 		groups[q.Group].Queries = append(groups[q.Group].Queries, q)
 		return nil
 	})
@@ -103,35 +93,40 @@ func Load(dir string) (*Set, error) {
 	return set, nil
 }
 
-// readLines calls add for each line that is not blank. There must be one.
-func readLines[T Item | Query](path string, add func(T) error) error {
+func readItem(o *loosejson.Object) Item {
+	return Item{o.ID("id"), o.ID("group"), o.String("text"), o.String("author"), o.ID("thread"), o.Time("time")}
+}
+
+func readQuery(o *loosejson.Object) Query {
+	if !o.Has("relevant") {
+		o.Fail("relevant", errors.New("is missing; use [] where the right answer is nothing"))
+	}
+	relevant := slices.Compact(slices.Sorted(slices.Values(o.Strings("relevant"))))
+	return Query{o.ID("id"), o.ID("group"), o.String("text"), relevant, o.String("kind"), o.Time("time")}
+}
+
+// readFile calls add for each record. There must be one.
+func readFile[T Item | Query](path string, read func(*loosejson.Object) T, add func(T) error) error {
 	f, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	lines := bufio.NewScanner(textfile.NewReader(f))
-	lines.Buffer(nil, maxLineBytes)
-	number, empty := 1, true
-	for ; lines.Scan(); number++ {
-		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
-			continue
+	empty := true
+	for record, err := range loosejson.Records(f, "") {
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
 		}
-		var value T
-		if err = json.Unmarshal(lines.Bytes(), &value); err == nil {
+		value := read(record.Object)
+		if err = record.Err(); err == nil {
 			err = add(value)
 		}
 		if err != nil {
-			return fmt.Errorf("%s:%d: %w", path, number, err)
+			return fmt.Errorf("%s:%d: %w", path, record.Line, err)
 		}
 		empty = false
 	}
-	switch err := lines.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return fmt.Errorf("%s:%d: line is over %d MiB", path, number, maxLineBytes>>20)
-	case err != nil:
-		return fmt.Errorf("%s:%d: %w", path, number, err)
-	case empty:
+	if empty {
 		return fmt.Errorf("%s is empty", path)
 	}
 	return nil
