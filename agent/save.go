@@ -41,8 +41,8 @@ type SaveOptions struct {
 	EmbedLater bool
 }
 
-// Learnt says what [Agent.Save] made of an output.
-type Learnt struct {
+// Learned says what [Agent.Save] made of an output.
+type Learned struct {
 	Kept    []memory.Saved `json:"kept"`
 	Flags   []Flag         `json:"flags"`
 	Actions []Action       `json:"actions"`
@@ -68,9 +68,9 @@ type Learnt struct {
 // Save commits as it goes, flags first: after an error, the result says what was
 // stored. It ends with [Agent.Consolidate] once a week, and when the agent's hot
 // and warm facts pass 1 MB.
-func (a *Agent) Save(ctx context.Context, output string, opts *SaveOptions) (Learnt, error) {
+func (a *Agent) Save(ctx context.Context, output string, opts *SaveOptions) (Learned, error) {
 	s := &saver{Agent: a, SaveOptions: *cmp.Or(opts, &SaveOptions{}), seen: map[string]bool{}, given: map[string]bool{}}
-	s.learnt = Learnt{Kept: []memory.Saved{}, Flags: []Flag{}, Actions: []Action{}, Skipped: []string{}}
+	s.learnt = Learned{Kept: []memory.Saved{}, Flags: []Flag{}, Actions: []Action{}, Skipped: []string{}}
 	switch {
 	case len(output) > MaxOutput:
 		return s.learnt, invalid("the output has %d bytes, and the limit is 16 MiB", len(output))
@@ -95,7 +95,7 @@ func (a *Agent) Save(ctx context.Context, output string, opts *SaveOptions) (Lea
 type saver struct {
 	*Agent
 	SaveOptions
-	learnt Learnt
+	learnt Learned
 
 	flags            []Flag
 	actions          []Action

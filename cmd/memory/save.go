@@ -40,7 +40,7 @@ func (a *app) saveCommand() *cobra.Command {
 			if err != nil && len(total.Kept)+len(total.Flags)+len(total.Actions) == 0 {
 				return err
 			}
-			return errors.Join(show(a, total, func(w io.Writer) { printLearnt(w, total) }), err)
+			return errors.Join(show(a, total, func(w io.Writer) { printLearned(w, total) }), err)
 		}),
 	}
 	f := cmd.Flags()
@@ -51,14 +51,14 @@ func (a *app) saveCommand() *cobra.Command {
 	return cmd
 }
 
-func saveAll(ctx context.Context, learner *agent.Agent, outputs iter.Seq2[string, error], opts agent.SaveOptions) (agent.Learnt, error) {
-	total := agent.Learnt{Kept: []memory.Saved{}, Flags: []agent.Flag{}, Actions: []agent.Action{}, Skipped: []string{}}
+func saveAll(ctx context.Context, learner *agent.Agent, outputs iter.Seq2[string, error], opts agent.SaveOptions) (agent.Learned, error) {
+	total := agent.Learned{Kept: []memory.Saved{}, Flags: []agent.Flag{}, Actions: []agent.Action{}, Skipped: []string{}}
 	for output, err := range outputs {
 		if err != nil {
 			return total, fmt.Errorf("standard input: %w", err)
 		}
 		l, err := learner.Save(ctx, output, &opts)
-		total = agent.Learnt{
+		total = agent.Learned{
 			Kept: append(total.Kept, l.Kept...), Flags: append(total.Flags, l.Flags...), Actions: append(total.Actions, l.Actions...),
 			Known: total.Known + l.Known, Skipped: append(total.Skipped, l.Skipped...),
 			Consolidation: cmp.Or(l.Consolidation, total.Consolidation), Warning: cmp.Or(total.Warning, l.Warning),
@@ -93,7 +93,7 @@ func outputs(stdin io.Reader) iter.Seq2[string, error] {
 	}
 }
 
-func printLearnt(w io.Writer, l agent.Learnt) {
+func printLearned(w io.Writer, l agent.Learned) {
 	for _, f := range l.Flags {
 		fmt.Fprintf(w, "Flagged %s (%s): %s\n", describeTarget(f), f.Priority, terminal.Line(f.Message, lineLimit))
 	}
