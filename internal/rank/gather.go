@@ -13,6 +13,9 @@ const (
 	proposals      = 40 // by keywords, and again by vector
 	focusProposals = 15 // likewise, among the records of an author or a period
 	reach          = 2  // neighbours on each side of a proposal
+
+	// Past this many records, half the proposals halve the time of a search.
+	largeStore = 20_000
 )
 
 // Evidence is all that ranking knows of a query, whatever the model.
@@ -82,11 +85,15 @@ func Gather(r *index.Reader, q Query, also ...index.Doc) *Evidence {
 }
 
 func (g *gatherer) propose() []index.Doc {
-	n := max(proposals, min(g.query.Limit, g.r.Len()))
+	depth := proposals
+	if g.r.Len() > largeStore {
+		depth /= 2
+	}
+	n := max(depth, min(g.query.Limit, g.r.Len()))
 	nearest := g.vector.Top(n)
 	g.hasVectors = len(nearest) > 0
-	if len(nearest) >= proposals {
-		g.background = g.similarity(nearest[proposals-1].Score)
+	if len(nearest) >= depth {
+		g.background = g.similarity(nearest[depth-1].Score)
 	}
 	return docs(nearest, g.lookup.top(g.lookup.Keywords, n))
 }
