@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +20,19 @@ import (
 // version is set when a release is built.
 var version string
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() {
+	collectLessAtFirst()
+	os.Exit(run(os.Args[1:]))
+}
+
+// collectLessAtFirst spares a short command the collections of a small, growing
+// heap, which free little and take a third of its time. GOGC overrides it.
+func collectLessAtFirst() {
+	if os.Getenv("GOGC") == "" {
+		usual := debug.SetGCPercent(400)
+		time.AfterFunc(200*time.Millisecond, func() { debug.SetGCPercent(usual) })
+	}
+}
 
 // run returns 0 or 1. It turns a panic into 1 as well, since agent hosts take 2 as an order to block.
 func run(args []string) (status int) {
