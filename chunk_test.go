@@ -148,11 +148,11 @@ func TestDocumentsAreListedAndForgottenByOwner(t *testing.T) {
 	texts(t, "red's", names(v), "a.md agent 1", "b.md agent 3", "b.md project 1")
 	texts(t, "blue's", names(m.In(blue)), "b.md project 1")
 	equal(t, "blue's passages", must(m.In(blue).Passages(t.Context(), "private parcels", nil)).Text, "")
-	fails(t, m.In(blue).ForgetDocument(t.Context(), "a.md"), memory.ErrNotFound, "a.md")
+	fails(t, m.In(blue).RemoveDocument(t.Context(), "a.md"), memory.ErrNotFound, "a.md")
 
 	limited := v.ReadOnly(memory.Project)
-	check(limited.ForgetDocument(t.Context(), "b.md"))
-	fails(t, limited.ForgetDocument(t.Context(), "b.md"), memory.ErrReadOnly, "b.md")
+	check(limited.RemoveDocument(t.Context(), "b.md"))
+	fails(t, limited.RemoveDocument(t.Context(), "b.md"), memory.ErrReadOnly, "b.md")
 	texts(t, "what is left", listed(t, v, nil), "A message.", "Private.", "Shared.")
 }
 

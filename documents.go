@@ -49,10 +49,10 @@ func (v *View) Documents(ctx context.Context) (_ []Document, err error) {
 	}), nil
 }
 
-// ForgetDocument removes the document with a name, in a single step, from the
+// RemoveDocument removes the document with a name, in a single step, from the
 // owners that the view may write. Use [View.At] to choose one of them.
-func (v *View) ForgetDocument(ctx context.Context, name string) (err error) {
-	defer wrap(&err, "forget document")
+func (v *View) RemoveDocument(ctx context.Context, name string) (err error) {
+	defer wrap(&err, "remove document")
 	if err := cmp.Or(v.err, checkKey("the document's name", name)); err != nil {
 		return err
 	}

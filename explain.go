@@ -23,12 +23,12 @@ type Verdict string
 
 // The verdicts.
 const (
-	Returned    Verdict = "returned"
-	Filtered    Verdict = "filtered"     // it was replaced, or the filter leaves it out
-	NotProposed Verdict = "not proposed" // too many facts are closer, both by keywords and by meaning
-	Unrelated   Verdict = "unrelated"    // too little ties it to the query
-	LowScore    Verdict = "low score"    // it scores under MinScore
-	Outranked   Verdict = "outranked"    // better hits fill the limit
+	VerdictReturned    Verdict = "returned"
+	VerdictFiltered    Verdict = "filtered"     // it was replaced, or the filter leaves it out
+	VerdictNotProposed Verdict = "not proposed" // too many facts are closer, both by keywords and by meaning
+	VerdictUnrelated   Verdict = "unrelated"    // too little ties it to the query
+	VerdictLowScore    Verdict = "low score"    // it scores under MinScore
+	VerdictOutranked   Verdict = "outranked"    // better hits fill the limit
 )
 
 // An Explanation is the fate of one fact in a search.
@@ -68,15 +68,15 @@ func (v *View) Explain(ctx context.Context, query, id string, opts *RecallOption
 		return Explanation{}, err
 	}
 	if i := slices.Index(seqsOf(hits), seq); i >= 0 {
-		return Explanation{newHit(fact, hits[i]), Returned, i + 1, warning}, nil
+		return Explanation{newHit(fact, hits[i]), VerdictReturned, i + 1, warning}, nil
 	}
 	var x rank.Explanation
 	if _, err := v.ask(ctx, at, query, o, func(r *index.Reader, q rank.Query) { x = rank.Explain(r, q, seq) }); err != nil {
 		return Explanation{}, err
 	}
 	verdict := [...]Verdict{
-		rank.Filtered: Filtered, rank.NotProposed: NotProposed, rank.Unrelated: Unrelated, rank.LowScore: LowScore,
-		rank.Outranked: Outranked, rank.Returned: Outranked, // by the reranker
+		rank.Filtered: VerdictFiltered, rank.NotProposed: VerdictNotProposed, rank.Unrelated: VerdictUnrelated, rank.LowScore: VerdictLowScore,
+		rank.Outranked: VerdictOutranked, rank.Returned: VerdictOutranked, // by the reranker
 	}[x.Verdict]
 	return Explanation{newHit(fact, x.Hit), verdict, x.Rank, warning}, nil
 }

@@ -144,7 +144,7 @@ func (m *Memory) drop(ctx context.Context, owner store.Owner) (total int, err er
 			values[i].Data = nil
 		}
 		err = m.store.Apply(ctx, store.Batch{Values: values, Invalidate: []store.Owner{owner}})
-		if !errors.Is(err, store.ErrConflict) || attempt == maxAttempts {
+		if !errors.Is(err, store.ErrStale) || attempt == maxAttempts {
 			return total, err
 		}
 	}

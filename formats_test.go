@@ -78,7 +78,7 @@ func checkFormat1(t *testing.T, m *memorytest.Memory) {
 	equal(t, "patterns", knowledge.Patterns, map[string]int{"Repository": 15})
 	equal(t, "the rationale", knowledge.Decisions[0].Rationale, "Auditors expect it")
 	equal(t, "the action's files", knowledge.History[0].Files, []string{"refund.go"})
-	equal(t, "the flag's priority", must(agent.New(m.In(blue), nil).Flags(ctx))[0].Priority, agent.High)
+	equal(t, "the flag's priority", must(agent.New(m.In(blue), nil).Flags(ctx))[0].Priority, agent.PriorityHigh)
 
 	equal(t, "a repeat is a duplicate", must(v.Remember(ctx, "staging is rebuilt on mondays", nil)).Duplicate, true)
 	resent := memory.RememberOptions{Kind: memory.KindMessage, Thread: "chat", SourceID: "m1"}

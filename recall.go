@@ -30,17 +30,17 @@ type RecallOptions struct {
 	Peek     bool     // do not count the best hits as used
 	Explain  bool     // fill in each hit's Signals
 	Reranker Reranker // gives a second opinion on the first 30 hits; nil means none
-	Method   Method
+	Ranking  Ranking
 }
 
-// A Method is a way to order facts. The plain ones exist to compare the default with.
-type Method int
+// A Ranking is a way to order facts. The plain ones exist to compare the default with.
+type Ranking int
 
-// The methods.
+// The rankings.
 const (
-	Ranked        = Method(rank.Ranked)       // by keywords, meaning, threads, authors and dates
-	KeywordsAlone = Method(rank.KeywordsOnly) // by BM25; a score is a share of the best
-	VectorsAlone  = Method(rank.VectorsOnly)  // by cosine, which is the score
+	Hybrid        = Ranking(rank.Ranked)       // by keywords, meaning, threads, authors and dates
+	KeywordsAlone = Ranking(rank.KeywordsOnly) // by BM25; a score is a share of the best
+	VectorsAlone  = Ranking(rank.VectorsOnly)  // by cosine, which is the score
 )
 
 // Recalled is the outcome of a search.
@@ -102,11 +102,11 @@ func (o *RecallOptions) check() error {
 	if math.IsNaN(o.MinScore) || o.MinScore > 1 {
 		return invalid("the minimum score is %v, and scores are between 0 and 1", o.MinScore)
 	}
-	if o.Method < Ranked || o.Method > VectorsAlone {
-		return invalid("there is no method %d", o.Method)
+	if o.Ranking < Hybrid || o.Ranking > VectorsAlone {
+		return invalid("there is no ranking %d", o.Ranking)
 	}
-	if o.Reranker != nil && o.Method != Ranked {
-		return invalid("a reranker works only with the default method")
+	if o.Reranker != nil && o.Ranking != Hybrid {
+		return invalid("a reranker works only with the default ranking")
 	}
 	return nil
 }
@@ -148,7 +148,7 @@ func (v *View) search(ctx context.Context, at *moment, query string, o RecallOpt
 // ask embeds a query, and calls fn with it and the view's index.
 func (v *View) ask(ctx context.Context, at *moment, query string, o RecallOptions, fn func(*index.Reader, rank.Query)) (warning, err error) {
 	q := rank.Query{
-		Text: query, Method: rank.Method(o.Method), Limit: o.limit(), MinScore: o.MinScore, Explain: o.Explain,
+		Text: query, Method: rank.Method(o.Ranking), Limit: o.limit(), MinScore: o.MinScore, Explain: o.Explain,
 		Baseline:  v.m.opts.Embedder.Model().Baseline,
 		Now:       cmp.Or(o.Filter.AsOf, at.now).In(v.m.opts.Now().Location()),
 		Relevance: func(e index.Entry) float64 { return max(at.relevance(e), 0) },
@@ -157,8 +157,8 @@ func (v *View) ask(ctx context.Context, at *moment, query string, o RecallOption
 		return nil, err
 	}
 	err = v.m.readIndex(ctx, at, index.Full, func(r *index.Reader) (err error) {
-		switch o.Method {
-		case Ranked:
+		switch o.Ranking {
+		case Hybrid:
 			q.Vector, warning, err = v.m.embedQuery(ctx, at.settings, rank.Topic(r, query))
 		case VectorsAlone:
 			q.Vector, warning, err = v.m.embedQuery(ctx, at.settings, query)

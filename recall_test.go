@@ -172,14 +172,14 @@ func TestExplain(t *testing.T) {
 		verdict memory.Verdict
 		rank    int
 	}{
-		{ids[1], memory.RecallOptions{}, memory.Returned, 2},
-		{ids[1], memory.RecallOptions{Limit: 1}, memory.Outranked, 2},
-		{ids[1], memory.RecallOptions{Limit: 1, Method: memory.VectorsAlone}, memory.Outranked, 2},
-		{ids[1], memory.RecallOptions{MinScore: 0.99}, memory.LowScore, 2},
-		{ids[1], memory.RecallOptions{Filter: memory.Filter{Pinned: true}}, memory.Filtered, 0},
-		{ids[2], memory.RecallOptions{}, memory.Unrelated, 3},
-		{ids[2], memory.RecallOptions{MinScore: -1}, memory.Returned, 3},
-		{ids[2], memory.RecallOptions{Method: memory.KeywordsAlone}, memory.NotProposed, 0},
+		{ids[1], memory.RecallOptions{}, memory.VerdictReturned, 2},
+		{ids[1], memory.RecallOptions{Limit: 1}, memory.VerdictOutranked, 2},
+		{ids[1], memory.RecallOptions{Limit: 1, Ranking: memory.VectorsAlone}, memory.VerdictOutranked, 2},
+		{ids[1], memory.RecallOptions{MinScore: 0.99}, memory.VerdictLowScore, 2},
+		{ids[1], memory.RecallOptions{Filter: memory.Filter{Pinned: true}}, memory.VerdictFiltered, 0},
+		{ids[2], memory.RecallOptions{}, memory.VerdictUnrelated, 3},
+		{ids[2], memory.RecallOptions{MinScore: -1}, memory.VerdictReturned, 3},
+		{ids[2], memory.RecallOptions{Ranking: memory.KeywordsAlone}, memory.VerdictNotProposed, 0},
 	} {
 		x := must(v.Explain(t.Context(), "refund approvals", c.id, &c.options))
 		if x.ID != c.id || x.Verdict != c.verdict || x.Rank != c.rank || x.AccessCount != 0 {
@@ -220,8 +220,8 @@ func TestReranker(t *testing.T) {
 func TestBadRecallOptions(t *testing.T) {
 	v := open(t, nil).In(red)
 	for cause, o := range map[string]memory.RecallOptions{
-		"limit": {Limit: 1001}, "minimum score": {MinScore: math.NaN()}, "no method": {Method: 9},
-		"reranker": {Method: memory.VectorsAlone, Reranker: rerankFunc(nil)},
+		"limit": {Limit: 1001}, "minimum score": {MinScore: math.NaN()}, "no ranking": {Ranking: 9},
+		"reranker": {Ranking: memory.VectorsAlone, Reranker: rerankFunc(nil)},
 	} {
 		fails(t, errOf(v.Recall(t.Context(), "x", &o)), memory.ErrInvalid, cause)
 	}
@@ -246,7 +246,7 @@ func TestRankingProperties(t *testing.T) {
 			}
 			saved := must(v.RememberAll(t.Context(), drafts))
 			options := &memory.RecallOptions{Peek: true, Explain: true}
-			if x := must(v.Explain(t.Context(), saved[0].Text, saved[0].ID, options)); x.Verdict != memory.Returned {
+			if x := must(v.Explain(t.Context(), saved[0].Text, saved[0].ID, options)); x.Verdict != memory.VerdictReturned {
 				rt.Fatalf("a search for the text of %q: %s", x.Text, x.Verdict)
 			}
 			hits := must(v.Recall(t.Context(), sentence.Draw(rt, "query"), options)).Hits

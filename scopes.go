@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/memory/memory/store"
 )
@@ -127,6 +128,9 @@ func (v *View) ReadOnly(at ...Level) *View {
 
 // Scope returns the scope that the view was made for.
 func (v *View) Scope() Scope { return v.scope }
+
+// Now returns the time by the memory's clock, as a fact stored now would have it.
+func (v *View) Now() time.Time { return v.m.now() }
 
 // Writable returns the levels at which the view may write, narrowest first.
 func (v *View) Writable() []Level {

@@ -51,7 +51,7 @@ func (m *Memory) write(ctx context.Context, fn func(*txn) error) (*moment, error
 		if err := fn(t); err != nil {
 			return nil, err
 		}
-		if err := t.commit(); !errors.Is(err, store.ErrConflict) || attempt == maxAttempts {
+		if err := t.commit(); !errors.Is(err, store.ErrStale) || attempt == maxAttempts {
 			return at, err
 		}
 		time.Sleep(rand.N(time.Duration(min(attempt, 50)) * time.Millisecond))

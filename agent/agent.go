@@ -19,7 +19,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/memory/memory"
 )
@@ -36,10 +35,8 @@ type Options struct {
 	// ManualConsolidation stops [Agent.Save] from consolidating when that is due.
 	ManualConsolidation bool
 
-	// Store is the view's memory. If it is set, consolidation ends by compacting it.
-	Store *memory.Memory
-
-	Now func() time.Time // the clock; nil means time.Now
+	// Compact is the view's memory, if consolidation is to end by compacting all of it.
+	Compact *memory.Memory
 }
 
 // An Agent is a view of a memory, as an agent uses it. It is cheap and safe for concurrent use.
@@ -54,13 +51,8 @@ type Agent struct {
 func New(view *memory.View, opts *Options) *Agent {
 	a := &Agent{view: view, name: view.Scope().Agent, opts: *cmp.Or(opts, &Options{})}
 	a.opts.Threshold = cmp.Or(a.opts.Threshold, 0.7)
-	if a.opts.Now == nil {
-		a.opts.Now = time.Now
-	}
 	return a
 }
-
-func (a *Agent) now() time.Time { return a.opts.Now().UTC().Truncate(time.Microsecond) }
 
 func (a *Agent) mask(text string) string {
 	if a.opts.KeepCredentials {

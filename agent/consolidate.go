@@ -24,7 +24,7 @@ type Consolidation struct {
 	Trimmed     int                `json:"trimmed"`              // actions before the last 100
 	Demoted     int                `json:"demoted"`              // facts sent to the cold tier
 	ActiveBytes int                `json:"active_bytes"`         // of text in the hot and warm facts that are left
-	Compaction  *memory.Compaction `json:"compaction,omitempty"` // of [Options.Store]
+	Compaction  *memory.Compaction `json:"compaction,omitempty"` // of [Options.Compact]
 }
 
 // upkeep is what it takes to tell cheaply whether a consolidation is due.
@@ -46,7 +46,7 @@ func (a *Agent) Consolidate(ctx context.Context) (c Consolidation, err error) {
 	if err != nil {
 		return c, err
 	}
-	state := upkeep{Consolidated: a.now()}
+	state := upkeep{Consolidated: a.view.Now()}
 	for _, f := range facts {
 		state.Counted = later(state.Counted, f.Created)
 	}
@@ -61,10 +61,10 @@ func (a *Agent) Consolidate(ctx context.Context) (c Consolidation, err error) {
 		return c, err
 	}
 	state.ActiveBytes, state.Limit = c.ActiveBytes, max(maxActiveBytes, c.ActiveBytes+slackBytes/2) // pinned facts alone may pass the limit
-	if err := editState(ctx, a.view, a.key("upkeep"), func(u *upkeep) error { *u = state; return nil }); err != nil || a.opts.Store == nil {
+	if err := editState(ctx, a.view, a.key("upkeep"), func(u *upkeep) error { *u = state; return nil }); err != nil || a.opts.Compact == nil {
 		return c, err
 	}
-	compaction, err := a.opts.Store.Compact(ctx, nil)
+	compaction, err := a.opts.Compact.Compact(ctx, nil)
 	c.Compaction = &compaction
 	return c, err
 }
@@ -148,7 +148,7 @@ func (a *Agent) consolidationIsDue(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	u := before
-	u.Consolidated, u.Limit = cmp.Or(u.Consolidated, a.now()), cmp.Or(u.Limit, maxActiveBytes)
+	u.Consolidated, u.Limit = cmp.Or(u.Consolidated, a.view.Now()), cmp.Or(u.Limit, maxActiveBytes)
 	active := memory.Filter{Kinds: []memory.Kind{memory.KindFact}, Tiers: []memory.Tier{memory.Hot, memory.Warm}}
 	for f, err := range a.view.At("").Facts(ctx, a.own(active)) {
 		if err != nil {
@@ -159,7 +159,7 @@ func (a *Agent) consolidationIsDue(ctx context.Context) (bool, error) {
 		}
 		u.ActiveBytes, u.Counted = u.ActiveBytes+len(f.Text), later(u.Counted, f.Created)
 	}
-	if u.ActiveBytes > u.Limit || a.now().Sub(u.Consolidated) >= consolidationInterval {
+	if u.ActiveBytes > u.Limit || a.view.Now().Sub(u.Consolidated) >= consolidationInterval {
 		return true, nil
 	}
 	if u == before {

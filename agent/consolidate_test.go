@@ -42,7 +42,7 @@ func TestSaveConsolidatesWeekly(t *testing.T) {
 		t.Errorf("consolidated on days %v, want 7 and 14", days)
 	}
 	p.Advance(200 * day)
-	manual := agent.New(p.view("red"), &agent.Options{ManualConsolidation: true, Now: p.Now})
+	manual := agent.New(p.view("red"), &agent.Options{ManualConsolidation: true})
 	if must(manual.Save(t.Context(), "", nil)).Consolidation != nil {
 		t.Error("consolidated in spite of ManualConsolidation")
 	}

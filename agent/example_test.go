@@ -14,7 +14,7 @@ func Example() {
 	ctx := context.Background()
 	m := must(memory.Open(ctx, ":memory:", &memory.Options{Embedder: embed.None}))
 	defer m.Close()
-	billing := agent.New(m.In(memory.Scope{Project: "shop", Agent: "billing"}), &agent.Options{Store: m})
+	billing := agent.New(m.In(memory.Scope{Project: "shop", Agent: "billing"}), &agent.Options{Compact: m})
 
 	must(billing.Save(ctx, "Let me check. Amounts are always stored as integer cents. All tests pass.", nil))
 	fmt.Print(must(billing.Load(ctx, "", nil)).Text)

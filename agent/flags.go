@@ -25,14 +25,16 @@ type Priority string
 
 // The priorities, from least to most urgent.
 const (
-	Low      Priority = "low"
-	Medium   Priority = "medium"
-	High     Priority = "high"
-	Critical Priority = "critical"
+	PriorityLow      Priority = "low"
+	PriorityMedium   Priority = "medium"
+	PriorityHigh     Priority = "high"
+	PriorityCritical Priority = "critical"
 )
 
 // rank is -1 for an unknown priority.
-func (p Priority) rank() int { return slices.Index([]Priority{Low, Medium, High, Critical}, p) }
+func (p Priority) rank() int {
+	return slices.Index([]Priority{PriorityLow, PriorityMedium, PriorityHigh, PriorityCritical}, p)
+}
 
 // A Flag asks for another agent's attention. It leads that agent's context until
 // it is resolved. Flags belong to the scope's project, or else its team.
@@ -40,11 +42,11 @@ type Flag struct {
 	// Target is an agent's name, whatever its case and with _ for -. A flag with
 	// none is for the main conversation and for the agent that raised it.
 	Target   string   `json:"target"`
-	Priority Priority `json:"priority"`          // empty means Medium
+	Priority Priority `json:"priority"`          // empty means PriorityMedium
 	Message  string   `json:"message"`           // up to 8 KiB
 	Context  string   `json:"context,omitempty"` // likewise
 
-	// These are set by [Agent.Raise].
+	// These are set by [Agent.RaiseFlag].
 	ID     string    `json:"id,omitempty"`
 	From   string    `json:"from,omitempty"`
 	Raised time.Time `json:"raised_at,omitzero"`
@@ -68,9 +70,9 @@ func (a *Agent) editFlags(ctx context.Context, edit func(*[]Flag) error) error {
 	return editState(ctx, a.board(), flagsKey, edit)
 }
 
-// Raise puts a flag in its target's inbox. Raising an open flag again can only
+// RaiseFlag puts a flag in its target's inbox. Raising an open flag again can only
 // make it more urgent. A project's open flags hold up to 1 MiB.
-func (a *Agent) Raise(ctx context.Context, f Flag) (Flag, error) {
+func (a *Agent) RaiseFlag(ctx context.Context, f Flag) (Flag, error) {
 	raised, err := a.raise(ctx, []Flag{f})
 	if err != nil {
 		return Flag{}, err
@@ -118,7 +120,7 @@ func (f Flag) check() error {
 		return invalid("the flag's target is not a one-line name of up to 1 KiB")
 	case !utf8.ValidString(f.Target) || !utf8.ValidString(f.Message) || !utf8.ValidString(f.Context):
 		return invalid("the flag is not valid UTF-8")
-	case cmp.Or(f.Priority, Medium).rank() < 0:
+	case cmp.Or(f.Priority, PriorityMedium).rank() < 0:
 		return invalid("unknown priority %q; use low, medium, high or critical", f.Priority)
 	}
 	return nil
@@ -127,7 +129,7 @@ func (f Flag) check() error {
 func (a *Agent) sign(f Flag) Flag {
 	f.Target = strings.TrimPrefix(strings.TrimSpace(f.Target), "@")
 	f.Message, f.Context = a.mask(f.Message), a.mask(f.Context)
-	f.Priority, f.From, f.Raised = cmp.Or(f.Priority, Medium), a.name, a.now()
+	f.Priority, f.From, f.Raised = cmp.Or(f.Priority, PriorityMedium), a.name, a.view.Now()
 	f.ID = digest(f.From, foldName(f.Target), f.Message, f.Context)[:12]
 	return f
 }
@@ -164,9 +166,9 @@ func (a *Agent) openFlags(ctx context.Context, wanted func(Flag) bool) (open []F
 	return open, err
 }
 
-// Resolve closes one of the flags that [Agent.Flags] returns, and returns it. Any
+// ResolveFlag closes one of the flags that [Agent.Flags] returns, and returns it. Any
 // other id gives [memory.ErrNotFound].
-func (a *Agent) Resolve(ctx context.Context, id string) (resolved Flag, err error) {
+func (a *Agent) ResolveFlag(ctx context.Context, id string) (resolved Flag, err error) {
 	err = a.editFlags(ctx, func(open *[]Flag) error {
 		at := slices.IndexFunc(*open, func(f Flag) bool { return f.ID == id && a.maySee(f) })
 		if at < 0 {

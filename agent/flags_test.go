@@ -27,10 +27,10 @@ func TestFlagsLeadTheirTargetsContextUntilResolved(t *testing.T) {
 	must(p.view("").Remember(ctx, "Never force-push.", &memory.RememberOptions{Pinned: true}))
 	var last agent.Flag
 	for _, f := range []agent.Flag{
-		{Target: "db-agent", Priority: agent.Low, Message: "low"}, {Target: "all", Message: "everyone"}, {Message: "unaddressed"},
-		{Target: "DB_Agent", Priority: agent.Low, Message: "twice"}, {Target: "@db-agent", Priority: agent.Critical, Message: "twice"},
+		{Target: "db-agent", Priority: agent.PriorityLow, Message: "low"}, {Target: "all", Message: "everyone"}, {Message: "unaddressed"},
+		{Target: "DB_Agent", Priority: agent.PriorityLow, Message: "twice"}, {Target: "@db-agent", Priority: agent.PriorityCritical, Message: "twice"},
 	} {
-		last = must(p.agent("red").Raise(ctx, f))
+		last = must(p.agent("red").RaiseFlag(ctx, f))
 	}
 	p.Advance(400 * 24 * time.Hour)
 	for name, want := range map[string][]string{
@@ -43,10 +43,10 @@ func TestFlagsLeadTheirTargetsContextUntilResolved(t *testing.T) {
 	if got := inbox(t, agent.New(p.In(memory.Scope{Project: "other", Agent: "db-agent"}), nil)); got != nil {
 		t.Errorf("another project has %q", got)
 	}
-	if _, err := p.agent("blue").Resolve(ctx, last.ID); !errors.Is(err, memory.ErrNotFound) {
+	if _, err := p.agent("blue").ResolveFlag(ctx, last.ID); !errors.Is(err, memory.ErrNotFound) {
 		t.Errorf("resolving another agent's flag: %v, want ErrNotFound", err)
 	}
-	must(p.agent("db-agent").Resolve(ctx, last.ID))
+	must(p.agent("db-agent").ResolveFlag(ctx, last.ID))
 	if got, want := inbox(t, p.agent("db-agent")), []string{"everyone", "low"}; !slices.Equal(got, want) {
 		t.Errorf("after resolving, the inbox = %q, want %q", got, want)
 	}

@@ -105,7 +105,7 @@ func (a *Agent) Compose(ctx context.Context, m Message) (Message, error) {
 	if !m.Type.isKnown() {
 		return Message{}, invalid("unknown message type %q", m.Type)
 	}
-	m.From, m.Time = a.name, a.now()
+	m.From, m.Time = a.name, a.view.Now()
 	if m.Type != ImplementationContext {
 		return m, nil
 	}

@@ -49,7 +49,7 @@ func TestLooselyWrittenMessagesAreRead(t *testing.T) {
 	review, changes := got[0], got[1].Changes
 	for _, c := range [][2]any{
 		{review.Time.Hour(), 9}, {review.Validation.Issues, []string{"line: 3; text: slow"}}, {review.Validation.Suggestions, []string{"Cache it"}},
-		{review.MemoryUpdates.Knowledge, "one\ntwo"}, {review.Flags, []agent.Flag{{Priority: agent.High, Message: "m", Context: "file: a"}}},
+		{review.MemoryUpdates.Knowledge, "one\ntwo"}, {review.Flags, []agent.Flag{{Priority: agent.PriorityHigh, Message: "m", Context: "file: a"}}},
 		{changes.Created, []agent.Change{{File: "a.go"}}}, {changes.Modified, []agent.Change{{File: "b.go", LinesAdded: 12}, {File: "c.go"}}},
 	} {
 		if !reflect.DeepEqual(c[0], c[1]) {

@@ -167,7 +167,7 @@ func (s *saver) readMessage(m Message) {
 	marked(memory.CategoryContext, "", strings.Split(m.MemoryUpdates.Knowledge, "\n"))
 	for _, f := range m.Flags {
 		if f.Priority.rank() < 0 {
-			f.Priority = Medium // better than losing it
+			f.Priority = PriorityMedium // better than losing it
 		}
 		s.flags = append(s.flags, f)
 	}

@@ -72,7 +72,7 @@ func TestWhatWasLoadedIsNotLearntBack(t *testing.T) {
 	} {
 		must(p.view("").Remember(ctx, text, nil))
 	}
-	must(p.agent("blue").Raise(ctx, agent.Flag{Target: "red", Message: "Always run `make generate` after editing a `.proto` file."}))
+	must(p.agent("blue").RaiseFlag(ctx, agent.Flag{Target: "red", Message: "Always run `make generate` after editing a `.proto` file."}))
 	red := p.agent("red")
 	must(red.Save(ctx, "Decision: use Redis\nRationale: it is there\nPattern: Outbox", nil))
 	before, loaded := must(red.Knowledge(ctx)), must(red.Load(ctx, "", nil))

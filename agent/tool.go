@@ -66,7 +66,7 @@ func shapeOf[T any]() shape {
 		return known.(shape)
 	}
 	schema, err := jsonschema.For[T](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[Priority](): oneOf(Low, Medium, High, Critical),
+		reflect.TypeFor[Priority](): oneOf(PriorityLow, PriorityMedium, PriorityHigh, PriorityCritical),
 		reflect.TypeFor[[]string](): {Type: "array", Items: &jsonschema.Schema{Type: "string"}}, // some providers refuse a list of types
 	}})
 	var s shape

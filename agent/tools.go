@@ -182,7 +182,7 @@ type flagOutput struct {
 }
 
 func (b toolbox) raiseFlag(ctx context.Context, in flagInput) (flagOutput, error) {
-	f, err := b.Raise(ctx, Flag{Target: in.Target, Priority: in.Priority, Message: in.Message, Context: in.Context})
+	f, err := b.RaiseFlag(ctx, Flag{Target: in.Target, Priority: in.Priority, Message: in.Message, Context: in.Context})
 	return flagOutput{f.ID}, err
 }
 
@@ -191,6 +191,6 @@ type resolveOutput struct {
 }
 
 func (b toolbox) resolveFlag(ctx context.Context, in idInput) (resolveOutput, error) {
-	_, err := b.Resolve(ctx, in.ID)
+	_, err := b.ResolveFlag(ctx, in.ID)
 	return resolveOutput{true}, err
 }

@@ -22,7 +22,7 @@ func furnished(t testing.TB) (*client, map[string]any) {
 	got(v.Learn(t.Context(), memory.Draft{Text: "Staging is slow. Staging is shared."}))
 	got(v.RecordStep(t.Context(), "r", memory.Step{Action: "Reset staging"}))
 	got(v.Ingest(t.Context(), "plan.md", strings.NewReader("# Staging\n\nIt moves in May."), nil))
-	got(agent.New(v, nil).Raise(t.Context(), agent.Flag{Message: "Staging is down"}))
+	got(agent.New(v, nil).RaiseFlag(t.Context(), agent.Flag{Message: "Staging is down"}))
 	return c, map[string]any{
 		"projectId": "shop", "id": got(v.Remember(t.Context(), "Staging uses port 6543", nil)).ID, "run": "r",
 		"content": "Staging is new", "text": "Staging is old", "query": "staging", "question": "staging?", "messages": []any{map[string]any{"content": "Hi"}},

@@ -108,5 +108,5 @@ func (c *call) resolveFlag(ctx context.Context, r *idRequest) (agent.Flag, error
 	if err != nil {
 		return agent.Flag{}, err
 	}
-	return agent.New(c.in(scope, ""), c.opts.Agent).Resolve(ctx, r.ID.name)
+	return agent.New(c.in(scope, ""), c.opts.Agent).ResolveFlag(ctx, r.ID.name)
 }

@@ -20,7 +20,7 @@ func (s *sqliteStore) Apply(ctx context.Context, b Batch) error {
 		return w.apply(ctx, b)
 	})
 	if e, ok := errors.AsType[*sqlite.Error](err); ok && e.Code() == sqlite3.SQLITE_CONSTRAINT_UNIQUE {
-		return fmt.Errorf("an id or key is taken: %w", ErrConflict)
+		return fmt.Errorf("an id or key is taken: %w", ErrStale)
 	}
 	return err
 }
@@ -113,7 +113,7 @@ func (w *batchWriter) record(r Record) error {
 		return err
 	}
 	if r.Seq == 0 {
-		return fmt.Errorf("record %s: %w", r.ID, ErrConflict)
+		return fmt.Errorf("record %s: %w", r.ID, ErrStale)
 	}
 	if err := w.unlinkOthers(r); err != nil {
 		return err
@@ -199,7 +199,7 @@ func (w *batchWriter) value(v Value) error {
 		return err
 	}
 	if stored != v.Version {
-		return fmt.Errorf("value %q: %w", v.Key, ErrConflict)
+		return fmt.Errorf("value %q: %w", v.Key, ErrStale)
 	}
 	version := o.next()
 	if v.Data == nil {
@@ -223,7 +223,7 @@ func (w *batchWriter) cache(e CacheEntry) error {
 		return err
 	}
 	if e.Epoch != o.epoch {
-		return fmt.Errorf("cache entry %q: %w", e.Key, ErrConflict)
+		return fmt.Errorf("cache entry %q: %w", e.Key, ErrStale)
 	}
 	if e.Sweep {
 		keep := jsonArray(append([]string{e.Key}, e.Keep...))

@@ -34,7 +34,7 @@ type Store interface {
 	Cached(ctx context.Context, owner Owner, keys []string) ([][]byte, error)
 
 	// Apply commits all of b or none of it. Once it returns nil, the batch
-	// survives a crash. A failed precondition gives [ErrConflict]. After any
+	// survives a crash. A failed precondition gives [ErrStale]. After any
 	// error but [ErrInDoubt], the batch has not been applied and never will be.
 	Apply(ctx context.Context, b Batch) error
 
@@ -55,8 +55,8 @@ type Store interface {
 }
 
 var (
-	// ErrConflict means a precondition of a batch failed: read again and retry.
-	ErrConflict = errors.New("changed by another writer")
+	// ErrStale means a precondition of a batch failed: read again and retry.
+	ErrStale = errors.New("changed by another writer")
 
 	// ErrInDoubt means the database was lost during a write and could not be
 	// asked about it afterwards. The write is either whole or absent.

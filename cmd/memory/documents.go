@@ -96,10 +96,10 @@ func (a *app) removeDocumentCommand() *cobra.Command {
 				return err
 			}
 			name := args[0]
-			err = atLevel(v, level).ForgetDocument(ctx, name)
+			err = atLevel(v, level).RemoveDocument(ctx, name)
 			if errors.Is(err, memory.ErrNotFound) { // perhaps the path that it was ingested by
 				name = documentName(s.Root, name)
-				err = atLevel(v, level).ForgetDocument(ctx, name)
+				err = atLevel(v, level).RemoveDocument(ctx, name)
 			}
 			if err != nil {
 				return err

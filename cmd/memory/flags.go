@@ -60,14 +60,14 @@ func (a *app) raiseCommand() *cobra.Command {
 			if flag.Message, err = a.text(args[1:]); err != nil {
 				return err
 			}
-			if flag, err = agent.New(v, nil).Raise(ctx, flag); err != nil {
+			if flag, err = agent.New(v, nil).RaiseFlag(ctx, flag); err != nil {
 				return err
 			}
 			return show(a, flag, func(w io.Writer) { fmt.Fprintln(w, "Raised", flag.ID) })
 		}),
 	}
-	cmd.Flags().StringVar((*string)(&flag.Priority), "priority", string(agent.Medium), "low, medium, high or critical")
-	completeWith(cmd, "priority", string(agent.Low), string(agent.Medium), string(agent.High), string(agent.Critical))
+	cmd.Flags().StringVar((*string)(&flag.Priority), "priority", string(agent.PriorityMedium), "low, medium, high or critical")
+	completeWith(cmd, "priority", string(agent.PriorityLow), string(agent.PriorityMedium), string(agent.PriorityHigh), string(agent.PriorityCritical))
 	cmd.Flags().StringVar(&flag.Context, "context", "", "details, such as a file and line")
 	return cmd
 }
@@ -78,7 +78,7 @@ func (a *app) resolveCommand() *cobra.Command {
 		Short: "Close a flag",
 		Args:  takes(1, 1),
 		RunE: a.inScope(func(ctx context.Context, v *memory.View, args []string) error {
-			flag, err := agent.New(v, nil).Resolve(ctx, args[0])
+			flag, err := agent.New(v, nil).ResolveFlag(ctx, args[0])
 			if err != nil {
 				return err
 			}

@@ -166,7 +166,7 @@ func (j *ingestion) removeGone(ctx context.Context, folder string) error {
 		if _, err := os.Lstat(path); !inside || !isDocumentFile(path) || !errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		if err := home.ForgetDocument(ctx, d.Name); err != nil {
+		if err := home.RemoveDocument(ctx, d.Name); err != nil {
 			return err
 		}
 		j.results = append(j.results, memory.Ingested{Document: memory.Document{Name: d.Name, Owner: d.Owner}, Removed: d.Chunks})

@@ -79,7 +79,7 @@ type harness struct {
 func newHarness(t *testing.T) harness {
 	m := memorytest.New(t, nil)
 	view := m.In(memory.Scope{Project: "shop", Agent: "developer"})
-	return harness{t, m, view, agent.New(view, &agent.Options{Now: m.Now})}
+	return harness{t, m, view, agent.New(view, nil)}
 }
 
 // learn ends a run with an output, and returns the one fact that the agent kept from it.

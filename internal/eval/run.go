@@ -35,9 +35,9 @@ func (o *Options) systems() []system {
 	if o.Reranker != nil {
 		systems = append(systems, system{"reranked", memory.RecallOptions{Reranker: o.Reranker}})
 	}
-	systems = append(systems, system{"keywords alone", memory.RecallOptions{Method: memory.KeywordsAlone}})
+	systems = append(systems, system{"keywords alone", memory.RecallOptions{Ranking: memory.KeywordsAlone}})
 	if o.Embedder != embed.None {
-		systems = append(systems, system{"vectors alone", memory.RecallOptions{Method: memory.VectorsAlone}})
+		systems = append(systems, system{"vectors alone", memory.RecallOptions{Ranking: memory.VectorsAlone}})
 	}
 	return systems
 }

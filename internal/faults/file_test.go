@@ -93,7 +93,7 @@ func TestAForgottenDocumentLeavesNoRow(t *testing.T) {
 	for _, onNewConnections := range []func(*memory.View){
 		func(v *memory.View) { must(v.Ingest(ctx, "rules.md", document(1, 60), nil)) },
 		func(v *memory.View) { must(v.Ingest(ctx, "rules.md", document(2, 50), nil)) },
-		func(v *memory.View) { check(v.ForgetDocument(ctx, "rules.md")) },
+		func(v *memory.View) { check(v.RemoveDocument(ctx, "rules.md")) },
 	} {
 		at.use(memory.Options{}, func(m *memory.Memory) { onNewConnections(m.In(red)); expectHealthy(t, m) })
 	}

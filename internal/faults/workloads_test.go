@@ -80,7 +80,7 @@ var workloads = []workload{
 	}},
 	{name: "ingest", prepare: fill, steps: []step{
 		ingesting(1), ingesting(2),
-		inRed("forget", func(v *memory.View) error { return v.ForgetDocument(ctx, "rules.md") }),
+		inRed("forget", func(v *memory.View) error { return v.RemoveDocument(ctx, "rules.md") }),
 	}},
 	{
 		name: "compaction",

@@ -57,7 +57,7 @@ func (r *run) embedBriefly(ctx context.Context, v *memory.View) (warning error) 
 	ctx, cancel := context.WithTimeout(ctx, embedTime)
 	defer cancel()
 	// Reembed would move the whole store to this model, which a hook must not decide.
-	trial, err := v.Recall(ctx, "model", &memory.RecallOptions{Peek: true, Limit: 1, Method: memory.VectorsAlone})
+	trial, err := v.Recall(ctx, "model", &memory.RecallOptions{Peek: true, Limit: 1, Ranking: memory.VectorsAlone})
 	if errors.Is(trial.Warning, memory.ErrModelMismatch) || errors.Is(trial.Warning, embed.ErrUnavailable) {
 		err = trial.Warning
 	}

@@ -63,7 +63,7 @@ func (p *Pool) Close() error {
 	deadline := time.Now().Add(closeBudget)
 	for _, s := range p.drain() {
 		err := cache{p.store, s.slotKey}.save(s.current.Load())
-		if (err != nil && !errors.Is(err, store.ErrConflict)) || time.Now().After(deadline) {
+		if (err != nil && !errors.Is(err, store.ErrStale)) || time.Now().After(deadline) {
 			break // the store is busy or read-only
 		}
 	}

@@ -109,7 +109,7 @@ func TestStoredTextStaysText(t *testing.T) {
 	v := p.m.In(memory.Scope{Project: markup})
 	must(v.RecordStep(ctx, markup, memory.Step{Objective: markup, Action: markup, Context: markup, Result: markup}))
 	must(v.Ingest(ctx, markup, strings.NewReader("# "+markup+"\n\n"+markup), nil))
-	must(agent.New(v, nil).Raise(ctx, agent.Flag{Target: markup, Message: markup, Context: markup}))
+	must(agent.New(v, nil).RaiseFlag(ctx, agent.Flag{Target: markup, Message: markup, Context: markup}))
 	must(v.Remember(ctx, markup, &memory.RememberOptions{
 		Title: markup, Category: markup, Author: markup, Source: markup, Tags: []string{markup}, Attributes: map[string]string{markup: markup},
 	}))

@@ -52,7 +52,7 @@ func stockShop(t *testing.T, m *memorytest.Memory) {
 	must(shop.RecordStep(ctx, "move-orders", memory.Step{Objective: "Move orders to the new cluster", Action: "Dump the orders table", Result: "812,004 rows"}))
 	must(shop.RecordStep(ctx, "move-orders", memory.Step{Action: "Load the dump", Context: "Second try", Result: "The disk is full"}))
 	reviewer := m.In(memory.Scope{Agent: "reviewer", Project: "shop"})
-	must(agent.New(reviewer, &agent.Options{Now: m.Now}).Raise(ctx, agent.Flag{Target: "billing", Priority: agent.High, Message: "Refunds skip the audit log"}))
+	must(agent.New(reviewer, nil).RaiseFlag(ctx, agent.Flag{Target: "billing", Priority: agent.PriorityHigh, Message: "Refunds skip the audit log"}))
 	for i := range 45 {
 		must(reviewer.Remember(ctx, fmt.Sprintf("Review %d found nothing", i+1), nil))
 	}

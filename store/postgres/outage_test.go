@@ -67,7 +67,7 @@ func TestAnOutageGivesClearErrorsAndPasses(t *testing.T) {
 		t.Cleanup(cancel)
 		return ctx
 	}
-	if err := s.Apply(briefly(), insertion("a", red)); !errors.Is(err, store.ErrInDoubt) || errors.Is(err, store.ErrConflict) {
+	if err := s.Apply(briefly(), insertion("a", red)); !errors.Is(err, store.ErrInDoubt) || errors.Is(err, store.ErrStale) {
 		t.Errorf("a write cut off by the outage = %v, want ErrInDoubt", err)
 	}
 	if err := s.Apply(t.Context(), insertion("b", red)); err == nil || errors.Is(err, store.ErrInDoubt) || !strings.Contains(err.Error(), "cannot be reached") {

@@ -32,9 +32,9 @@ func (s *pgStore) Apply(ctx context.Context, b store.Batch) error {
 	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
 		switch {
 		case e.Code == failedPrecondition:
-			return fmt.Errorf("%s: %w", e.Message, store.ErrConflict)
+			return fmt.Errorf("%s: %w", e.Message, store.ErrStale)
 		case e.Code == uniqueViolation && e.ConstraintName == "links_by_key":
-			return fmt.Errorf("a key is taken: %w", store.ErrConflict)
+			return fmt.Errorf("a key is taken: %w", store.ErrStale)
 		}
 	}
 	return err

@@ -46,7 +46,7 @@ func oneWriterWinsAKey(s *subject) {
 			r.Key = fmt.Sprint(i)
 			if err := handle.Apply(s.Context(), records(r)); err == nil {
 				won.Add(1)
-			} else if !errors.Is(err, store.ErrConflict) {
+			} else if !errors.Is(err, store.ErrStale) {
 				s.Error(err)
 			}
 		}

@@ -92,8 +92,8 @@ func (s *subject) apply(b store.Batch) {
 
 func (s *subject) conflicts(what string, b store.Batch) {
 	s.Helper()
-	if err := s.Apply(s.Context(), b); !errors.Is(err, store.ErrConflict) {
-		s.Errorf("%s: got %v, want ErrConflict", what, err)
+	if err := s.Apply(s.Context(), b); !errors.Is(err, store.ErrStale) {
+		s.Errorf("%s: got %v, want ErrStale", what, err)
 	}
 }
 

@@ -51,7 +51,7 @@ func valuesSerialiseWriters(s *subject) {
 			for done := 0; done < each; {
 				if err := increment(handle); err == nil {
 					done++
-				} else if !errors.Is(err, store.ErrConflict) {
+				} else if !errors.Is(err, store.ErrStale) {
 					s.Error(err)
 					return
 				}
