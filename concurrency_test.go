@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/memory/memory"
+	"github.com/memory/memory/store"
 )
 
 func TestCancelledCallsAreWholeOrAbsent(t *testing.T) {
@@ -79,4 +80,12 @@ func TestRacingWritersAgree(t *testing.T) {
 	equal(t, "facts", len(listed(t, v, nil)), rounds+writers*rounds)
 	equal(t, "the next position", must(v.Remember(t.Context(), "step", &memory.RememberOptions{Thread: "run"})).Position, writers*rounds+1)
 	equal(t, "the count", string(must(v.State(t.Context(), "count"))), fmt.Sprint(writers*rounds))
+}
+
+func TestAConflictWithNoOtherWriterSuggestsDamage(t *testing.T) {
+	t.Parallel()
+	dir, attempts := t.TempDir(), 0
+	refusing := &hookedStore{openStore(t, dir), func(context.Context, store.Batch) error { attempts++; return store.ErrConflict }}
+	fails(t, errOf(openIn(t, dir, &memory.Options{Store: refusing}).In(red).Remember(t.Context(), "refused", nil)), nil, "may be damaged")
+	equal(t, "attempts", attempts, 51)
 }

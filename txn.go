@@ -35,9 +35,13 @@ type ownerKey struct {
 // maxAttempts stops a write that keeps losing races, after about half a minute.
 const maxAttempts = 1000
 
+// maxIdleAttempts stops it sooner if no other writer's change shows in what it reads.
+const maxIdleAttempts = 50
+
 // write runs fn and commits what it put, starting over whenever another writer
 // came first. It returns the moment of the attempt that committed.
 func (m *Memory) write(ctx context.Context, fn func(*txn) error) (*moment, error) {
+	lastVersions, lastMoved := int64(-1), 0
 	for attempt := 1; ; attempt++ {
 		at, err := m.moment(ctx)
 		if err != nil {
@@ -54,8 +58,24 @@ func (m *Memory) write(ctx context.Context, fn func(*txn) error) (*moment, error
 		if err := t.commit(); !errors.Is(err, store.ErrStale) || attempt == maxAttempts {
 			return at, err
 		}
+		if versions := t.sumOfVersions(); versions != lastVersions {
+			lastVersions, lastMoved = versions, attempt
+		} else if attempt-lastMoved == maxIdleAttempts {
+			return nil, errors.New("the store keeps refusing a write although nothing changes; it may be damaged")
+		}
 		time.Sleep(rand.N(time.Duration(min(attempt, 50)) * time.Millisecond))
 	}
+}
+
+// sumOfVersions moves when another writer changes what t writes.
+func (t *txn) sumOfVersions() (sum int64) {
+	for _, r := range t.written {
+		sum += r.Version
+	}
+	for _, v := range t.values {
+		sum += v.Version
+	}
+	return sum
 }
 
 func (t *txn) commit() error {
