@@ -28,7 +28,7 @@ type fact struct {
 	position         int
 	owners           []memory.Owner
 	tags             []string
-	expires          time.Time
+	created, expires time.Time
 	replaced         bool
 	versions         *[]*fact // oldest first, deleted ones included
 }
@@ -68,6 +68,7 @@ func (m *model) current(a asker) (listed []*fact) {
 			listed = append(listed, f)
 		}
 	}
+	slices.SortStableFunc(listed, func(a, b *fact) int { return b.created.Compare(a.created) }) // a restore's copy keeps its age
 	return listed
 }
 
@@ -101,6 +102,7 @@ func (m *model) add(f *fact) *fact {
 	if f.versions == nil {
 		f.versions = new([]*fact)
 	}
+	f.created = m.now()
 	m.facts, *f.versions = append(m.facts, f), append(*f.versions, f)
 	return f
 }
