@@ -96,6 +96,7 @@ func cacheKeys(s store.Store) (keys []string) {
 }
 
 func TestDamagedCacheIsRebuiltFromTheDamageOn(t *testing.T) {
+	skipUnderRace(t)
 	damages := map[string]func([]byte) []byte{
 		"missing": func([]byte) []byte { return nil },
 		"cut":     func(b []byte) []byte { return b[:len(b)/2] },

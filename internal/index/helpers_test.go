@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 	"sync/atomic"
+	"testing"
 	"time"
 
 	"github.com/memory/memory/internal/index"
@@ -31,6 +33,13 @@ func must[T any](v T, err error) T {
 func check(err error) {
 	if err != nil {
 		panic(err)
+	}
+}
+
+// skipUnderRace leaves a long test of one goroutine to the plain run: the race detector slows SQLite twentyfold.
+func skipUnderRace(t *testing.T) {
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("too slow with -race; it runs without")
 	}
 }
 

@@ -19,6 +19,9 @@ import (
 func TestAgreesWithBruteForce(t *testing.T) {
 	for seed, dimensions := range []int{3, 32, 50, 100, 384, 7, 64, 33} {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
+			if seed > 0 {
+				skipUnderRace(t)
+			}
 			w := &world{Rand: rand.New(rand.NewPCG(uint64(seed), 0)), store: newSpy(), dimensions: dimensions}
 			defer w.store.Close()
 			pools := []*index.Pool{index.NewPool(w.store, 1<<30), index.NewPool(w.store, 1<<30)}

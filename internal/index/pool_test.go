@@ -35,6 +35,7 @@ func TestOneWriteIsOneChange(t *testing.T) {
 }
 
 func TestTenThousandOwnersStayWithinTheBound(t *testing.T) {
+	skipUnderRace(t)
 	const count, bound = 10_000, 2 << 20
 	s := newSpy()
 	defer s.Close()
@@ -144,6 +145,7 @@ func TestOnlyUsableVectorsAreIndexed(t *testing.T) {
 
 // TestLargeOwner covers what only many records reach: several full segments, and the scan of sign bits.
 func TestLargeOwner(t *testing.T) {
+	skipUnderRace(t)
 	const n, dimensions, k, queries = 34_000, 64, 10, 10
 	s, rng := newSpy(), rand.New(rand.NewPCG(5, 5))
 	defer s.Close()
