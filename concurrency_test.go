@@ -85,7 +85,7 @@ func TestRacingWritersAgree(t *testing.T) {
 func TestAConflictWithNoOtherWriterSuggestsDamage(t *testing.T) {
 	t.Parallel()
 	dir, attempts := t.TempDir(), 0
-	refusing := &hookedStore{openStore(t, dir), func(context.Context, store.Batch) error { attempts++; return store.ErrConflict }}
+	refusing := &hookedStore{openStore(t, dir), func(context.Context, store.Batch) error { attempts++; return store.ErrStale }}
 	fails(t, errOf(openIn(t, dir, &memory.Options{Store: refusing}).In(red).Remember(t.Context(), "refused", nil)), nil, "may be damaged")
 	equal(t, "attempts", attempts, 51)
 }
