@@ -3,6 +3,7 @@ package memory_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -23,6 +24,11 @@ import (
 
 func format1Options() *memory.Options {
 	return &memory.Options{NewID: uuid.NewString, Now: func() time.Time { return time.Date(2030, 5, 1, 0, 0, 0, 0, time.UTC) }}
+}
+
+func TestThePresentFormatHasItsFiles(t *testing.T) {
+	format := must(openFile(t, ":memory:").Stats(t.Context())).Format
+	equal(t, "files", len(must(filepath.Glob(fmt.Sprintf("testdata/formats/%d.*", format)))), 2)
 }
 
 func TestAStoreOfFormat1OpensWhole(t *testing.T) {

@@ -1,15 +1,9 @@
 package faults
 
 import (
-	"bytes"
-	"compress/gzip"
 	"database/sql"
-	"errors"
 	"fmt"
-	"io"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -18,7 +12,6 @@ import (
 
 	"github.com/memory/memory"
 	"github.com/memory/memory/embed"
-	"github.com/memory/memory/store"
 )
 
 var keywordsOnly = memory.Options{Embedder: embed.None, Now: func() time.Time { return start }}
@@ -30,60 +23,6 @@ func queryFile(at site, query string, dest ...any) {
 		must(db.Exec(query))
 	} else {
 		check(db.QueryRow(query).Scan(dest...))
-	}
-}
-
-func fillSample(m *memory.Memory) {
-	v := m.In(red)
-	old := must(v.Remember(ctx, "Staging uses port 5432", &memory.RememberOptions{Pinned: true, Tags: []string{"db"}}))
-	current := must(v.Remember(ctx, "Staging uses port 6543", &memory.RememberOptions{Replaces: old.ID}))
-	must(v.Share(ctx, current.ID, memory.Project))
-	must(v.Remember(ctx, "Olá, ação", &memory.RememberOptions{Thread: "chat", Attributes: map[string]string{"ticket": "T-9"}}))
-	must(v.Ingest(ctx, "rules.md", document(1, 3), nil))
-}
-
-func sampleOf(format int) string {
-	return filepath.Join("testdata", fmt.Sprintf("format%d.db.gz", format))
-}
-
-func saveSample(t *testing.T, format int) {
-	at := newFile(t)
-	at.use(keywordsOnly, fillSample)
-	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	must(w.Write(must(os.ReadFile(string(at)))))
-	check(errors.Join(w.Close(), os.WriteFile(sampleOf(format), packed.Bytes(), 0o644)))
-}
-
-func TestAFileOfEveryFormatOpensWithAllItHeld(t *testing.T) {
-	t.Parallel()
-	var present int
-	newFile(t).use(keywordsOnly, func(m *memory.Memory) { present = must(m.Stats(ctx)).Format })
-	if *sample {
-		saveSample(t, present)
-	}
-	for format := 1; format <= present; format++ {
-		at := newFile(t)
-		check(os.WriteFile(string(at), must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(sampleOf(format)))))))), 0o600))
-		at.use(keywordsOnly, func(m *memory.Memory) {
-			v := m.In(red)
-			hit := must(m.In(memory.Scope{Project: "shop"}).Recall(ctx, "staging port", nil)).Hits[0]
-			said := facts(v, &memory.Filter{Thread: "chat"})[0]
-			got := fmt.Sprintln(hit.Text, hit.Pinned, hit.Tags, hit.Created, must(v.History(ctx, hit.ID))[0].Text, said.Text, said.Attributes,
-				must(v.Documents(ctx))[0].Chunks, must(v.Remember(ctx, hit.Text, nil)).Duplicate,
-				must(v.Remember(ctx, "next", &memory.RememberOptions{Thread: "chat"})).Position)
-			want := "Staging uses port 6543 true [db] 2030-01-01 00:00:00 +0000 UTC Staging uses port 5432 Olá, ação map[ticket:T-9] 3 true 2\n"
-			if got != want {
-				t.Errorf("format %d:\n got %swant %s", format, got, want)
-			}
-			expectHealthy(t, m)
-		})
-
-		queryFile(at, fmt.Sprint("PRAGMA user_version = ", present+1))
-		before := must(os.ReadFile(string(at)))
-		if _, err := at.open(keywordsOnly); !errors.Is(err, store.ErrFormat) || !slices.Equal(before, must(os.ReadFile(string(at)))) {
-			t.Errorf("opening a newer format = %v, want ErrFormat and the file untouched", err)
-		}
 	}
 }
 

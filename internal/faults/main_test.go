@@ -27,7 +27,6 @@ var (
 	damages    = flag.Int("damages", 10, "how many damaged files to try")
 	updates    = flag.Int("updates", 500, "how many updates to make beside readers")
 	expiring   = flag.Int("expiring", 20, "how many facts a compaction has to remove")
-	sample     = flag.Bool("sample", false, "write a file of the present format to testdata")
 )
 
 var (
