@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -165,4 +166,26 @@ func TestCheckNamesProblemsAndRemedies(t *testing.T) {
 	e.rig = unplugged
 	remember(t, m.In(red), "without a vector")
 	texts(t, "problems without the model", problems(), "model", "vectors")
+}
+
+func TestBulkWorkLeavesTheIndexCached(t *testing.T) {
+	for name, work := range map[string]func(*memorytest.Memory){
+		"erasing":      func(m *memorytest.Memory) { _, _ = m.Compact(t.Context(), &memory.CompactOptions{Erase: true}) }, // PostgreSQL cannot finish
+		"re-embedding": func(m *memorytest.Memory) { must(m.Reembed(t.Context(), nil)) },
+	} {
+		dir := t.TempDir()
+		first := openIn(t, dir, nil)
+		must(first.In(red).RememberAll(t.Context(), numbered("note %d", 600, memory.RememberOptions{Kind: memory.KindMessage})))
+		check(first.Close())
+
+		var cached atomic.Bool
+		watched := &hookedStore{openStore(t, dir), func(_ context.Context, b store.Batch) error {
+			cached.Store(len(b.Cache) > 0 || cached.Load() && len(b.Invalidate) == 0)
+			return nil
+		}}
+		m := openIn(t, dir, &memory.Options{Store: watched, Embedder: memorytest.Embedder{Name: "other"}})
+		work(m)
+		check(m.Close())
+		equal(t, "cached after "+name, cached.Load(), true)
+	}
 }

@@ -60,6 +60,7 @@ func (m *Memory) scrub(ctx context.Context) error {
 	if err := m.store.Apply(ctx, store.Batch{Invalidate: owners}); err != nil {
 		return err
 	}
+	defer m.buildIndexes(ctx, owners...)
 	return m.store.Reclaim(ctx, true)
 }
 

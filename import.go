@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/memory/memory/embed"
-	"github.com/memory/memory/internal/index"
 	"github.com/memory/memory/internal/loosejson"
 	"github.com/memory/memory/store"
 )
@@ -254,8 +253,7 @@ func (j *importJob) loadIndexes(ctx context.Context) {
 	const worthCaching = 48 // facts
 	for owner, added := range j.addedTo {
 		if added >= worthCaching {
-			// After a failure, the first search does this work.
-			_, _ = j.m.viewOf(owner).read(ctx, index.Full, func(*moment, *index.Reader) error { return nil })
+			j.m.buildIndexes(ctx, owner)
 		}
 	}
 }

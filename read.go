@@ -61,6 +61,14 @@ func (v *View) read(ctx context.Context, depth index.Depth, fn func(*moment, *in
 	return at, v.m.readIndex(ctx, at, depth, func(r *index.Reader) error { return fn(at, r) })
 }
 
+// buildIndexes follows bulk work, so that its cost does not fall on a later process
+// with a deadline. After a failure, the first search does the same.
+func (m *Memory) buildIndexes(ctx context.Context, owners ...store.Owner) {
+	for _, owner := range owners {
+		_, _ = m.viewOf(owner).read(ctx, index.Full, func(*moment, *index.Reader) error { return nil })
+	}
+}
+
 // narrowest returns the place, among the view's owners, of the first that has e.
 func narrowest(e index.Entry) int { return bits.TrailingZeros8(e.Owners) }
 

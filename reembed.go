@@ -22,7 +22,12 @@ func (m *Memory) Reembed(ctx context.Context, progress func(done int)) (done int
 		return 0, err
 	}
 	done, warning, err := m.embedAllPending(ctx, progress)
-	return done, cmp.Or(err, warning)
+	if err := cmp.Or(err, warning); err != nil || done < pageSize {
+		return done, err
+	}
+	owners, err := m.allOwners(ctx)
+	m.buildIndexes(ctx, owners...)
+	return done, err
 }
 
 // switchModel tries the embedder first, so that a store is never moved to a model that does not work.
