@@ -30,7 +30,11 @@ func (a *app) saveCommand() *cobra.Command {
 		Args:    takes(1, 1),
 		RunE: a.asAgent(func(ctx context.Context, v *memory.View, opts *agent.Options, _ []string) error {
 			opts.KeepCredentials, save.Run = keepCredentials, cmp.Or(save.Run, rand.Text())
-			total, err := saveAll(ctx, agent.New(v, opts), outputs(a.stdin), save)
+			var broken brokenEntries
+			total, err := saveAll(ctx, agent.New(v, opts), outputs(a.stdin, &broken), save)
+			if broken.count > 0 {
+				total.Skipped = append(total.Skipped, broken.String())
+			}
 			if total.Warning != nil {
 				a.warn(fmt.Errorf("saved without vectors, so found by keywords only for now: %w", total.Warning))
 			}
@@ -70,17 +74,28 @@ func saveAll(ctx context.Context, learner *agent.Agent, outputs iter.Seq2[string
 	return total, nil
 }
 
+// brokenEntries counts what could not be read of a transcript.
+type brokenEntries struct{ count, firstLine int }
+
+func (b brokenEntries) String() string {
+	return fmt.Sprintf("%s of the transcript, broken or too long, starting with line %d", plural(b.count, "record"), b.firstLine)
+}
+
 // outputs yields plain text whole, and the assistant's words in a transcript of any size a few megabytes at a time.
-func outputs(stdin io.Reader) iter.Seq2[string, error] {
+func outputs(stdin io.Reader, broken *brokenEntries) iter.Seq2[string, error] {
 	const batchBytes = 4 << 20
 	return func(yield func(string, error) bool) {
-		in := bufio.NewReaderSize(textfile.NewReader(stdin), 64<<10)
+		in := bufio.NewReaderSize(textfile.NewReader(stdin), transcript.StartSize)
 		if start, _ := in.Peek(in.Size()); !transcript.Recognize(start) {
 			yield(textfile.Read(in, agent.MaxOutput-1))
 			return
 		}
 		var batch strings.Builder
 		for part, err := range transcript.Parts(in) {
+			if part.BrokenLine > 0 {
+				broken.count, broken.firstLine = broken.count+1, cmp.Or(broken.firstLine, part.BrokenLine)
+				continue
+			}
 			if err != nil || batch.Len()+len(part.Text) > batchBytes {
 				if !yield(batch.String(), nil) || err != nil && !yield("", err) {
 					return

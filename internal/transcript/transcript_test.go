@@ -1,0 +1,140 @@
+package transcript
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+)
+
+func said(role, text string) string {
+	return `{"type":"` + role + `","message":{"role":"` + role + `","content":"` + text + `"}}`
+}
+
+func lines(entries ...string) string { return strings.Join(entries, "\n") + "\n" }
+
+func collect(r io.Reader) (parts []Part, _ error) {
+	for part, err := range Parts(r) {
+		if err != nil {
+			return parts, err
+		}
+		parts = append(parts, part)
+	}
+	return parts, nil
+}
+
+func wantParts(t *testing.T, input string, want ...Part) {
+	t.Helper()
+	if !Recognize([]byte(input[:min(len(input), StartSize)])) {
+		t.Error("not recognised as a transcript")
+	}
+	if got, err := collect(strings.NewReader(input)); err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %+v, %v; want %+v", got, err, want)
+	}
+}
+
+func TestEveryLayoutReadsAlike(t *testing.T) {
+	for length, prompt := range map[string]string{"short": "Go on", "long": strings.Repeat("é", StartSize)} {
+		user, assistant := said("user", prompt), said("assistant", "Done")
+		clean := lines(user, assistant)
+		for name, input := range map[string]string{
+			"clean":            clean,
+			"no final newline": strings.TrimSpace(clean),
+			"blank lines":      lines("", user, "", assistant, ""),
+			"array":            "[" + user + "," + assistant + "]",
+			"array of lines":   lines("[", user+",", assistant+",", "]"),
+			"indented":         strings.NewReplacer("{", "{\n  ", `":`, `": `).Replace(clean),
+			"fenced":           "```jsonl\n" + clean + "```\n",
+			"led by a comment": "// Monday\n# morning\n" + clean,
+			"comment within":   lines(user, "# later", assistant),
+			"joined files":     lines(user, "\ufeff"+assistant),
+		} {
+			t.Run(length+"/"+name, func(t *testing.T) { wantParts(t, input, Part{NewTurn: true}, Part{Text: "Done"}) })
+		}
+	}
+}
+
+func TestOnlyTheAssistantsWordsAreRead(t *testing.T) {
+	wantParts(t, lines(
+		`{"type":"summary","summary":"Paging"}`,
+		`{"type":"system","message":"of another shape"}`,
+		`{"type":"user","isMeta":true,"message":{"content":"injected"}}`,
+		`{"type":"user","isCompactSummary":true,"message":{"content":"so far"}}`,
+		`{"type":"user","message":{"content":[{"type":"tool_result","content":"ok"}]}}`,
+		`{"type":"assistant","isApiErrorMessage":true,"message":{"content":"overloaded"}}`,
+		`{"type":"assistant","message":{"content":[{"type":"tool_use","name":"Read"}]}}`,
+		`{"type":"assistant","message":{"content":[{"type":"thinking","thinking":"hm"},{"type":"text","text":"A"},{"type":"text","text":"B"}]}}`,
+	), Part{Text: "A\n\nB"})
+}
+
+func TestBrokenEntriesAreReported(t *testing.T) {
+	good, done := said("assistant", "Done"), Part{Text: "Done"}
+	for name, broken := range map[string]string{
+		"cut short":   good[:len(good)-5],
+		"not JSON":    "connection reset",
+		"wrong shape": `{"type":"assistant","message":{"content":7}}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			wantParts(t, lines(broken, good, good), Part{BrokenLine: 1}, done, done)
+			wantParts(t, lines(good, broken, good), done, Part{BrokenLine: 2}, done)
+			wantParts(t, lines(good, good)+broken, done, done, Part{BrokenLine: 3})
+		})
+	}
+}
+
+func TestReadingGoesOnAfterAnOverlongLine(t *testing.T) {
+	long := said("user", strings.Repeat("x", maxLine+2*StartSize))
+	wantParts(t, lines(long, said("assistant", "Done")), Part{BrokenLine: 1}, Part{Text: "Done"})
+}
+
+func TestAnErrorFollowsWhatWasRead(t *testing.T) {
+	good := said("assistant", "Done")
+	for _, input := range []string{lines(good), lines("[", good)} {
+		got, err := collect(iotest.TimeoutReader(strings.NewReader(input)))
+		if !errors.Is(err, iotest.ErrTimeout) || !slices.Equal(got, []Part{{Text: "Done"}}) {
+			t.Errorf("%q: got %+v, %v", input, got, err)
+		}
+	}
+}
+
+func TestOtherOutputIsNoTranscript(t *testing.T) {
+	for _, output := range []string{
+		"",
+		"Decision: Page by cursor\n",
+		lines(`{"type":"review_complete","request":{"role":"user"}}`, "Decision: Page by cursor"),
+		lines(`{"type":"user","name":"Ana"}`, "Decision: Page by cursor"),
+		lines("# The log", "```json", said("user", "Hello"), "```", "Decision: Keep this format"),
+		lines(`Decision: Link entries by "parentUuid"`),
+	} {
+		if Recognize([]byte(output)) {
+			t.Errorf("%q was taken for a transcript", output)
+		}
+	}
+}
+
+func TestLastTurn(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "session.jsonl")
+	if _, err := LastTurn(path); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a missing file gave %v", err)
+	}
+	if _, err := LastTurn(filepath.Dir(path)); err == nil {
+		t.Error("a folder gave no error")
+	}
+	turn := lines(said("assistant", "A"), "{broken", said("assistant", "B"))
+	for name, before := range map[string]string{
+		"an earlier turn":    lines(said("assistant", "Old"), said("user", "Go on")),
+		"more than the tail": lines(said("assistant", strings.Repeat("é", maxTail/2))),
+	} {
+		if err := os.WriteFile(path, []byte(before+turn), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := LastTurn(path); err != nil || got != "A\n\nB" {
+			t.Errorf("after %s: got %.40q, %v", name, got, err)
+		}
+	}
+}
