@@ -147,8 +147,12 @@ func (l *load) visit(ctx context.Context, t *tally, random *rand.Rand) {
 		_, err := l.search(ctx, random.IntN(replicas), owner, l.texts.Queries[random.IntN(len(l.texts.Queries))].Text)
 		return err
 	}
-	if t.time("search", ask) && t.time("search", ask) &&
-		t.time("write", func() (err error) { added, err = l.add(ctx, replica, owner, 1); return err }) &&
+	for range 2 {
+		if !t.time("search", ask) {
+			return
+		}
+	}
+	if t.time("write", func() (err error) { added, err = l.add(ctx, replica, owner, 1); return err }) &&
 		t.time("search", func() error { return l.seek(ctx, replica+1, owner, added, true) }) &&
 		random.IntN(4) == 0 &&
 		t.time("delete", func() error { return l.forget(ctx, replica+2, owner, added) }) {

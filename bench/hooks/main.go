@@ -110,11 +110,11 @@ func (b bench) fill(ctx context.Context) error {
 
 // output is 3 KB of narration with five new decisions and a flag.
 func (b bench) output() string {
-	text := "Added paging to the orders endpoint.\n\n" + strings.Repeat("I read the handler and its tests, and the failing case is the empty page. ", 32)
+	paragraphs := []string{"Added paging to the orders endpoint.", strings.Repeat("I read the handler and its tests, and the failing case is the empty page. ", 32)}
 	for range 5 {
-		text += "\n\nDecision: " + b.sentence()
+		paragraphs = append(paragraphs, "Decision: "+b.sentence())
 	}
-	return text + "\n\nFLAG for blue: the page size is not capped"
+	return strings.Join(append(paragraphs, "FLAG for blue: the page size is not capped"), "\n\n")
 }
 
 // exec fails on any complaint, so that a command that gave up is never timed as a quick one.
