@@ -139,7 +139,7 @@ func (v *View) applyWrite(t *txn, w *plannedWrite) error {
 	if w.Replaces != "" {
 		return v.replace(t, w, &r)
 	}
-	if err := t.holdSources(&r); err != nil {
+	if err := t.holdSources(r.DrawnFrom, r.Links[0]); err != nil {
 		return err
 	}
 	existing, err := t.holder(r.Links[0], r.Key)

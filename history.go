@@ -82,6 +82,9 @@ func (v *View) replace(t *txn, w *plannedWrite, r *store.Record) error {
 		return invalid("fact %s is not at level %s", old.ID, w.Level)
 	}
 	r.Links, r.Kind = slices.Clone(old.Links), cmp.Or(string(w.Kind), old.Kind)
+	if err := t.holdSources(r.DrawnFrom, r.Links[slices.IndexFunc(r.Links, v.mayWrite)]); err != nil {
+		return err
+	}
 	if r.Key = textKey(r); r.Key == old.Key {
 		return t.reinforce(w, old)
 	}
@@ -89,7 +92,7 @@ func (v *View) replace(t *txn, w *plannedWrite, r *store.Record) error {
 	r.Tags, r.Attributes = old.Tags, old.Attributes
 	w.label(r)
 	r.Expires = t.expiry(r.Category, w.TTL)
-	if err := cmp.Or(checkRecord(r), t.holdSources(r)); err != nil {
+	if err := checkRecord(r); err != nil {
 		return err
 	}
 	w.create(t, r)

@@ -61,3 +61,13 @@ func TestHistoryNeverMakesADuplicate(t *testing.T) {
 	equal(t, "replacing a fact by itself", remember(t, v, "Current", memory.RememberOptions{Replaces: current}), current)
 	texts(t, "facts", listed(t, v, nil), "old", "current")
 }
+
+func TestAReplacementIsDrawnOnlyFromWhatItsWriterSees(t *testing.T) {
+	m := open(t, nil)
+	private, shared := remember(t, m.In(red), "red's own"), remember(t, m.In(red), "shared")
+	must(m.In(red).Share(t.Context(), shared, memory.Project))
+	for _, text := range []string{"shared", "reworded"} {
+		opts := &memory.RememberOptions{Replaces: shared, DrawnFrom: []string{private}}
+		fails(t, errOf(m.In(blue).Remember(t.Context(), text, opts)), memory.ErrNotFound, private)
+	}
+}

@@ -8,10 +8,10 @@ import (
 	"github.com/memory/memory/store"
 )
 
-// holdSources checks that r's owner has the facts it is drawn from. It rewrites
-// them, so that forgetting one at the same moment cannot overlook r.
-func (t *txn) holdSources(r *store.Record) error {
-	for _, id := range r.DrawnFrom {
+// holdSources checks that the owner has the facts that a new one is drawn from. It
+// rewrites them, so that forgetting one at the same moment cannot overlook the new one.
+func (t *txn) holdSources(ids []string, owner store.Owner) error {
+	for _, id := range ids {
 		if err := checkKey("a source's id", id); err != nil {
 			return err
 		}
@@ -19,8 +19,8 @@ func (t *txn) holdSources(r *store.Record) error {
 		if err != nil {
 			return err
 		}
-		if source == nil || expired(source, t.now) || !slices.Contains(source.Links, r.Links[0]) {
-			return fmt.Errorf("source %q at level %s: %w", id, ownerOf(r.Links[0]).Level, ErrNotFound)
+		if source == nil || expired(source, t.now) || !slices.Contains(source.Links, owner) {
+			return fmt.Errorf("source %q at level %s: %w", id, ownerOf(owner).Level, ErrNotFound)
 		}
 		t.put(source)
 	}
