@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"reflect"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -22,13 +24,21 @@ type members = map[string]json.RawMessage
 
 // bind reads a request from its JSON body and, for the fields that this lacks,
 // its query. A field is required unless its tag lets it be omitted. Null is the
-// same as absent, and unknown fields are ignored.
+// same as absent, and unknown fields are ignored, unless they misspell an owner.
 func bind[Request any](r *http.Request) (*Request, error) {
 	given, err := readBody(r)
 	if err != nil {
 		return nil, err
 	}
-	if err := addQuery(given, r.URL.RawQuery, reflect.TypeFor[Request]()); err != nil {
+	maps.DeleteFunc(given, func(_ string, data json.RawMessage) bool { return string(data) == "null" })
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
+		return nil, badField("query string", "is malformed: "+err.Error())
+	}
+	if err := addQuery(given, query, reflect.TypeFor[Request]()); err != nil {
+		return nil, err
+	}
+	if err := checkOwnerSpelling(given, query); err != nil {
 		return nil, err
 	}
 	request := new(Request)
@@ -60,11 +70,7 @@ func readBody(r *http.Request) (members, error) {
 	return given, nil
 }
 
-func addQuery(given members, rawQuery string, request reflect.Type) error {
-	query, err := url.ParseQuery(rawQuery)
-	if err != nil {
-		return badField("query string", "is malformed: "+err.Error())
-	}
+func addQuery(given members, query url.Values, request reflect.Type) error {
 	for _, f := range fieldsOf(request) {
 		values := query[f.name]
 		switch {
@@ -77,6 +83,20 @@ func addQuery(given members, rawQuery string, request reflect.Type) error {
 			given[f.name], _ = json.Marshal(values[0])
 		default:
 			given[f.name] = []byte(values[0])
+		}
+	}
+	return nil
+}
+
+// checkOwnerSpelling refuses user_id in the place of userId, and the like. If that
+// were ignored, a user's fact would go to a wider owner that the request also names.
+func checkOwnerSpelling(given members, query url.Values) error {
+	separators := strings.NewReplacer("_", "", "-", "")
+	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(given)), maps.Keys(query)) {
+		for _, owner := range []string{"userId", "agentId", "teamId", "projectId"} {
+			if given[owner] == nil && name != owner && strings.EqualFold(separators.Replace(name), owner) {
+				return badField(owner, fmt.Sprintf("is misspelt as %.40q", name))
+			}
 		}
 	}
 	return nil

@@ -39,6 +39,18 @@ func TestAMemoryFromCreationToDeletion(t *testing.T) {
 	c.ok("POST /api/memories/ask", `{"userId":1,"query":"Where is the hive?"}`).has(t, "known", "false", "count", "0", "sources", "[]")
 }
 
+func TestAUsersFactNeverFallsToAWiderOwner(t *testing.T) {
+	c := newClient(t, nil, server.Options{})
+	for _, name := range []string{"user_id", "userID", "UserId", "user-id"} {
+		c.refused(400, "userId is misspelt", "POST /api/memory", `{%q:"ana","projectId":"shop","content":"I keep bees."}`, name)
+		c.refused(400, "userId is misspelt", "POST /api/memory?"+name+"=ana", `{"projectId":"shop","content":"I keep bees."}`)
+	}
+	c.ok("POST /api/memory", `{"userId":"ana","user_id":"ana","agent_id":null,"projectId":"shop","content":"I keep bees."}`)
+	c.ok("POST /api/memory?userId=ana", `{"userId":null,"projectId":"shop","content":"I keep goats."}`)
+	c.ok("GET /api/memory/user?projectId=shop", "").has(t, "#", "0")
+	c.ok("GET /api/memory/user?userId=ana", "").has(t, "#", "2")
+}
+
 func TestMessages(t *testing.T) {
 	c := newClient(t, nil, server.Options{})
 	const batch = `{"userId":"ana","agentId":"chef","runId":"r1","sourceId":"s","timestamp":1893456000000,"importance":0.5,"type":"procedural","summary":"Diet",
