@@ -3,8 +3,10 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -84,11 +86,12 @@ func (a *app) open(ctx context.Context, adjust ...func(*memory.Options)) (*memor
 	if err != nil {
 		return nil, err
 	}
-	path := a.db
-	if path == "" {
-		if path, err = s.StorePath(); err != nil {
-			return nil, err
-		}
+	path, err := a.storePath()
+	if err != nil {
+		return nil, err
+	}
+	if path == ":memory:" {
+		a.notef("warning: the store :memory: is lost when this command ends")
 	}
 	opts := memory.Options{Embedder: a.embedder(s), Policy: s.Policy}
 	for _, fn := range adjust {
@@ -102,6 +105,29 @@ func (a *app) open(ctx context.Context, adjust ...func(*memory.Options)) (*memor
 	}
 	a.opened, err = memory.Open(ctx, path, &opts)
 	return a.opened, err
+}
+
+func (a *app) storePath() (string, error) {
+	if a.db != "" {
+		return a.db, nil
+	}
+	s, err := a.settings()
+	if err != nil {
+		return "", err
+	}
+	return s.StorePath()
+}
+
+// requireStore keeps a mistyped path from passing for an empty store, which opening it would make.
+func (a *app) requireStore() error {
+	path, err := a.storePath()
+	if err != nil || strings.Contains(path, "://") {
+		return err
+	}
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("there is no store at %s", path)
+	}
+	return nil
 }
 
 func (a *app) close() error {
@@ -121,6 +147,16 @@ func (a *app) onStore(body func(ctx context.Context, m *memory.Memory, args []st
 			return err
 		}
 		return body(cmd.Context(), m, args)
+	}
+}
+
+// onExistingStore is onStore for a command that must not create the store.
+func (a *app) onExistingStore(body func(ctx context.Context, m *memory.Memory, args []string) error) runFunc {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := a.requireStore(); err != nil {
+			return err
+		}
+		return a.onStore(body)(cmd, args)
 	}
 }
 

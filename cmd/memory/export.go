@@ -23,7 +23,7 @@ the scope, to standard output or to a new file. "memory import" reads it back.`,
 		Example: `  memory export > memory.jsonl
   memory export --vectors | memory import - --db postgres://localhost/memory`,
 		Args: takes(0, 1),
-		RunE: a.onStore(func(ctx context.Context, m *memory.Memory, args []string) error {
+		RunE: a.onExistingStore(func(ctx context.Context, m *memory.Memory, args []string) error {
 			export := func(w io.Writer) error { return m.Export(ctx, w, &opts) }
 			if len(args) == 0 || args[0] == "-" {
 				return export(a.stdout)
@@ -55,7 +55,7 @@ func (a *app) backupCommand() *cobra.Command {
 		Long: `Backup copies a SQLite store as it is at one instant. The copy is a store: name it
 with --db, or put it in the place of a lost one.`,
 		Args: takes(1, 1),
-		RunE: a.onStore(func(ctx context.Context, m *memory.Memory, args []string) error {
+		RunE: a.onExistingStore(func(ctx context.Context, m *memory.Memory, args []string) error {
 			if err := m.Backup(ctx, args[0]); err != nil {
 				return err
 			}
