@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -46,6 +47,20 @@ func (a *app) addGlobalFlags(root *cobra.Command) {
 	f.StringVar(&a.modelDir, "model-dir", "", "a folder to load the model from, instead of downloading it")
 	f.BoolVar(&a.offline, "offline", false, "never download a model")
 	f.BoolVar(&a.json, "json", false, "print JSON")
+}
+
+// expandHome reads a leading ~/ in the flags that take a path, as a shell does not in --db=~/x, nor a host in its settings.
+func (a *app) expandHome() error {
+	for _, path := range []*string{&a.db, &a.modelDir} {
+		if rest, ok := strings.CutPrefix(*path, "~/"); ok {
+			home, err := os.UserHomeDir()
+			if err != nil {
+				return fmt.Errorf("%s: %w", *path, err)
+			}
+			*path = filepath.Join(home, rest)
+		}
+	}
+	return nil
 }
 
 // readVariables gives each global flag that was left out the value of its variable.

@@ -62,10 +62,12 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "A long-term memory for agents",
 		Long: `Memory stores facts for users, agents, teams and projects, and finds them again
 by keywords and by meaning. Each global flag has a variable: --db is MEMORY_DB.`,
-		Version:           releaseVersion(),
-		SilenceUsage:      true,
-		SilenceErrors:     true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return readVariables(cmd.Root()) },
+		Version:       releaseVersion(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			return errors.Join(readVariables(cmd.Root()), a.expandHome())
+		},
 	}
 	a.addGlobalFlags(root)
 	cobra.EnableCommandSorting = false
