@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -30,10 +31,10 @@ func (a *app) saveCommand() *cobra.Command {
 		Args:    takes(1, 1),
 		RunE: a.asAgent(func(ctx context.Context, v *memory.View, opts *agent.Options, _ []string) error {
 			opts.KeepCredentials, save.Run = keepCredentials, cmp.Or(save.Run, rand.Text())
-			var broken brokenEntries
-			total, err := saveAll(ctx, agent.New(v, opts), outputs(a.stdin, &broken), save)
-			if broken.count > 0 {
-				total.Skipped = append(total.Skipped, broken.String())
+			var left unread
+			total, err := saveAll(ctx, agent.New(v, opts), outputs(a.stdin, &left), save)
+			if err == nil || left.broken > 0 {
+				total.Skipped = append(total.Skipped, left.causes(total)...)
 			}
 			if total.Warning != nil {
 				a.warn(fmt.Errorf("saved without vectors, so found by keywords only for now: %w", total.Warning))
@@ -74,26 +75,43 @@ func saveAll(ctx context.Context, learner *agent.Agent, outputs iter.Seq2[string
 	return total, nil
 }
 
-// brokenEntries counts what could not be read of a transcript.
-type brokenEntries struct{ count, firstLine int }
+// unread notes what could not be read of standard input.
+type unread struct {
+	broken, firstLine int  // records of a transcript
+	otherJSON         bool // it is JSON, but no transcript
+}
 
-func (b brokenEntries) String() string {
-	return fmt.Sprintf("%s of the transcript, broken or too long, starting with line %d", plural(b.count, "record"), b.firstLine)
+// causes says why some or all of the input gave nothing.
+func (u unread) causes(l agent.Learned) []string {
+	switch {
+	case u.broken > 0:
+		return []string{fmt.Sprintf("%s of the transcript, broken or too long, starting with line %d", plural(u.broken, "record"), u.firstLine)}
+	case u.otherJSON && len(l.Kept)+len(l.Flags)+len(l.Actions)+len(l.Skipped)+l.Known == 0:
+		return []string{"JSON that holds no turn of a Claude Code transcript and no message between agents; give the agent's words as text"}
+	}
+	return nil
+}
+
+func startsWithJSON(text string) bool {
+	var value json.RawMessage
+	return json.NewDecoder(strings.NewReader(text)).Decode(&value) == nil && (value[0] == '{' || value[0] == '[')
 }
 
 // outputs yields plain text whole, and the assistant's words in a transcript of any size a few megabytes at a time.
-func outputs(stdin io.Reader, broken *brokenEntries) iter.Seq2[string, error] {
+func outputs(stdin io.Reader, left *unread) iter.Seq2[string, error] {
 	const batchBytes = 4 << 20
 	return func(yield func(string, error) bool) {
 		in := bufio.NewReaderSize(textfile.NewReader(stdin), transcript.StartSize)
 		if start, _ := in.Peek(in.Size()); !transcript.Recognize(start) {
-			yield(textfile.Read(in, agent.MaxOutput-1))
+			text, err := textfile.Read(in, agent.MaxOutput-1)
+			left.otherJSON = startsWithJSON(text)
+			yield(text, err)
 			return
 		}
 		var batch strings.Builder
 		for part, err := range transcript.Parts(in) {
 			if part.BrokenLine > 0 {
-				broken.count, broken.firstLine = broken.count+1, cmp.Or(broken.firstLine, part.BrokenLine)
+				left.broken, left.firstLine = left.broken+1, cmp.Or(left.firstLine, part.BrokenLine)
 				continue
 			}
 			if err != nil || batch.Len()+len(part.Text) > batchBytes {
