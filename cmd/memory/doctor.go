@@ -34,12 +34,16 @@ func (a *app) doctorCommand() *cobra.Command {
 }
 
 func (a *app) examine(ctx context.Context) ([]memory.Finding, error) {
+	absent := a.requireStore()
 	m, err := a.open(ctx)
 	if err != nil {
 		return []memory.Finding{{
 			Check: "open", Problem: err.Error(),
 			Remedy: "check the settings, the store's path and its permissions; if the file is damaged, restore a backup",
 		}}, nil
+	}
+	if absent != nil {
+		a.warn(fmt.Errorf("%w, so a new and empty one is checked", absent))
 	}
 	return m.Check(ctx)
 }
