@@ -12,7 +12,8 @@ import (
 )
 
 const about = `Every route takes its fields as a JSON body, on GET and DELETE too, or as query parameters.
-Null is the same as absent, and unknown fields are ignored. A body holds up to 8 MiB. Lengths are counted in bytes.
+Null is the same as absent, and unknown fields are ignored unless they misspell an owner.
+A body holds up to 8 MiB. Lengths are counted in bytes.
 The routes under /api/page serve the web page, and may change between releases. MCP is at /mcp.`
 
 // openAPI is the part of OpenAPI 3.1 that the routes need.
