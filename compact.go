@@ -160,23 +160,28 @@ func (c *compactor) demote(ctx context.Context) error {
 		return nil
 	}
 	for page := range slices.Chunk(extra, pageSize) {
-		var demoted int
-		_, err := c.m.write(ctx, func(t *txn) error {
-			records, err := t.load(store.Lookup{Seqs: page})
-			for _, r := range records {
-				if demotable(r) && r.Accesses == c.accesses[r.Seq] {
-					t.makeCold(r)
-				}
-			}
-			demoted = len(t.written)
-			return err
-		})
+		demoted, err := c.m.demote(ctx, store.Lookup{Seqs: page}, func(r *store.Record) bool { return r.Accesses == c.accesses[r.Seq] })
 		if err != nil {
 			return err
 		}
 		c.result.Demoted += demoted
 	}
 	return nil
+}
+
+// demote makes cold, in one txn, the demotable records of q that allow accepts, and counts them.
+func (m *Memory) demote(ctx context.Context, q store.Lookup, allow func(*store.Record) bool) (demoted int, err error) {
+	_, err = m.write(ctx, func(t *txn) error {
+		records, err := t.load(q)
+		for _, r := range records {
+			if demotable(r) && allow(r) {
+				t.makeCold(r)
+			}
+		}
+		demoted = len(t.written)
+		return err
+	})
+	return demoted, err
 }
 
 // makeCold puts r far enough into the cold tier that a tuned threshold leaves it there.

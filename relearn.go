@@ -73,10 +73,7 @@ func (v *View) editSource(t *txn, z *vectorizer, message *store.Record, edit Edi
 	if err := checkRecord(message); err != nil {
 		return err
 	}
-	reworded := textKey(message) != textKey(&before)
-	if reworded && message.Thread == "" && message.Replaced.IsZero() {
-		message.Key = textKey(message)
-	}
+	reworded := rekey(message, &before)
 	if passage(message) != passage(&before) {
 		if err := z.fill(t, message); err != nil {
 			return err

@@ -18,17 +18,7 @@ func (v *View) Demote(ctx context.Context, ids ...string) (total int, err error)
 		return 0, v.err
 	}
 	for page := range slices.Chunk(ids, pageSize) {
-		var demoted int
-		_, err := v.m.write(ctx, func(t *txn) error {
-			records, err := t.load(store.Lookup{IDs: page})
-			for _, r := range records {
-				if demotable(r) && v.mayWrite(r.Links[0]) {
-					t.makeCold(r)
-				}
-			}
-			demoted = len(t.written)
-			return err
-		})
+		demoted, err := v.m.demote(ctx, store.Lookup{IDs: page}, func(r *store.Record) bool { return v.mayWrite(r.Links[0]) })
 		if err != nil {
 			return total, err
 		}

@@ -95,12 +95,21 @@ func set[T any](field, value *T) {
 	}
 }
 
+// rekey reports whether r now says something else than before, and keeps its duplicate key in step.
+func rekey(r, before *store.Record) bool {
+	key := textKey(r)
+	if key == textKey(before) {
+		return false
+	}
+	if r.Thread == "" && r.Replaced.IsZero() {
+		r.Key = key
+	}
+	return true
+}
+
 // reword brings everything that was derived from r's former text up to date.
 func (v *View) reword(t *txn, z *vectorizer, r, before *store.Record) error {
-	if textKey(r) != textKey(before) {
-		if r.Thread == "" && r.Replaced.IsZero() {
-			r.Key = textKey(r)
-		}
+	if rekey(r, before) {
 		if err := t.withdraw(r, r.Links, true); err != nil {
 			return err
 		}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -45,8 +44,7 @@ func (a *app) reranker(wanted bool) memory.Reranker {
 
 // isFolder tells a folder from a model's name, which also has a slash.
 func isFolder(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir() || filepath.IsAbs(name) || strings.HasPrefix(name, ".")
+	return isDirectory(name) || filepath.IsAbs(name) || strings.HasPrefix(name, ".")
 }
 
 func (a *app) downloadProgress() func(embed.Progress) {
