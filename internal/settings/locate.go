@@ -60,6 +60,19 @@ func resolve(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
+// ExpandHome puts the user's home folder in the place of a leading ~/, or on Windows ~\.
+func ExpandHome(path string) (string, error) {
+	rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/")
+	if !ok {
+		return path, nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return filepath.Join(home, rest), nil
+}
+
 // userFolder is where the store lives outside a repository.
 func userFolder() (string, error) {
 	if dir := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(dir) {

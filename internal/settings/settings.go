@@ -3,6 +3,7 @@ package settings
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -66,13 +67,16 @@ func Load(dir string) (*Settings, error) {
 
 	r := reader{keys: s.keys(&p)}
 	for _, f := range s.files() {
-		named := s.localDB
+		earlier := s.localDB
+		s.localDB = ""
 		if err := r.read(f); err != nil {
 			return nil, err
 		}
-		if s.localDB != named {
-			s.localDB = cmp.Or(f.storePath(s.localDB), named)
+		named, err := f.storePath(s.localDB)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", f.path, err)
 		}
+		s.localDB = cmp.Or(named, earlier)
 	}
 	s.Warnings, s.Purge = r.warnings, p.retentionDays >= 0
 	if r.setPolicy {
@@ -106,19 +110,15 @@ func (s *Settings) files() []file {
 }
 
 // storePath resolves the store that f names. Wogi-Flow's own database is only ever imported, so it gives "".
-func (f file) storePath(named string) string {
+func (f file) storePath(named string) (string, error) {
 	switch {
 	case named == "" || f.shared && filepath.Base(named) == "local.db":
-		return ""
+		return "", nil
 	case named == ":memory:" || strings.Contains(named, "://"):
-		return named
+		return named, nil
 	}
-	if rest, ok := strings.CutPrefix(named, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
-	}
-	return resolve(f.base, named)
+	path, err := ExpandHome(named)
+	return resolve(f.base, path), err
 }
 
 func (s *Settings) keys(p *policyKeys) []key {

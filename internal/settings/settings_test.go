@@ -104,3 +104,24 @@ func TestMistakesAreNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestATildeMeansTheHomeFolder(t *testing.T) {
+	root := tree(t, map[string]string{".memory/config.json": `{"memory": {"localDb": "~/facts.db"}}`})
+	setHome := func(dir string) {
+		t.Setenv("HOME", dir)
+		t.Setenv("USERPROFILE", dir)
+	}
+	setHome(filepath.Join(root, "ana"))
+	if got, err := load(t, root).StorePath(); err != nil || got != filepath.Join(root, "ana", "facts.db") {
+		t.Errorf("the store = %s, %v; want it in the home folder", got, err)
+	}
+	for _, path := range []string{"", "~ana/x", "a/~/x"} {
+		if got, err := settings.ExpandHome(path); err != nil || got != path {
+			t.Errorf("ExpandHome(%q) = %q, %v", path, got, err)
+		}
+	}
+	setHome("")
+	if _, err := settings.Load(root); err == nil || !strings.Contains(err.Error(), "~/facts.db") {
+		t.Errorf("with no home folder: %v, want an error naming the path", err)
+	}
+}
