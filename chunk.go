@@ -42,7 +42,7 @@ type Ingested struct {
 }
 
 // Ingest stores a Markdown or plain text document of up to 32 MiB, in UTF-8 or
-// UTF-16, for [View.Passages] and [View.Recall] to find.
+// UTF-16, for [View.Context] and [View.Recall] to find.
 //
 // The text is split by heading, then block, then sentence. Each chunk is a fact
 // of [KindChunk] whose Thread and Source are the name, whose Title is its

@@ -18,6 +18,8 @@ import (
 	"github.com/memory/memory/store"
 )
 
+var onlyChunks = memory.ContextOptions{DocumentsOnly: true}
+
 const teaShop = `# Tea shop
 
 ## Goals
@@ -123,7 +125,7 @@ func TestIngestWithoutTheModelCatchesUpLater(t *testing.T) {
 	m := open(t, &memory.Options{Embedder: embedder})
 	v := m.In(red)
 	fails(t, ingest(t, v, "shop.md", teaShop).Warning, embed.ErrUnavailable, "unplugged")
-	p := must(v.Passages(t.Context(), "Mondays", nil))
+	p := contextOf(t, v, "Mondays", onlyChunks)
 	shows(t, p, "Parcels leave on Mondays.")
 	fails(t, p.Warning, embed.ErrUnavailable, "unplugged")
 
@@ -147,7 +149,7 @@ func TestDocumentsAreListedAndForgottenByOwner(t *testing.T) {
 	}
 	texts(t, "red's", names(v), "a.md agent 1", "b.md agent 3", "b.md project 1")
 	texts(t, "blue's", names(m.In(blue)), "b.md project 1")
-	equal(t, "blue's passages", must(m.In(blue).Passages(t.Context(), "private parcels", nil)).Text, "")
+	equal(t, "blue's chunks", contextOf(t, m.In(blue), "private parcels", onlyChunks).Text, "")
 	fails(t, m.In(blue).RemoveDocument(t.Context(), "a.md"), memory.ErrNotFound, "a.md")
 
 	limited := v.ReadOnly(memory.Project)
@@ -156,22 +158,24 @@ func TestDocumentsAreListedAndForgottenByOwner(t *testing.T) {
 	texts(t, "what is left", listed(t, v, nil), "A message.", "Private.", "Shared.")
 }
 
-func TestPassagesComeInDocumentOrderWithinBudget(t *testing.T) {
+func TestChunksComeInDocumentOrderWithinBudget(t *testing.T) {
 	m := open(t, nil)
 	v := m.In(red)
 	ingest(t, v, "shop.md", teaShop)
 	ingest(t, v, "depot.md", "Lost parcels go to the depot.")
 	m.Advance(1000 * day)
-	labels := func(opts memory.PassageOptions) (found []string) {
-		p := must(v.Passages(t.Context(), "refunds for lost parcels", &opts))
-		for _, e := range p.Sections[0].Entries {
+	pinned := remember(t, v, "Lost parcels are rare.", memory.RememberOptions{Pinned: true})
+	labels := func(opts memory.ContextOptions) (found []string) {
+		opts.DocumentsOnly = true
+		for _, e := range contextOf(t, v, "refunds for lost parcels", opts).Entries {
 			found = append(found, e.Label)
 		}
 		return found
 	}
-	texts(t, "all", labels(memory.PassageOptions{}), "depot.md:1-1", "shop.md:7-9", "shop.md:11-13")
-	texts(t, "of one document", labels(memory.PassageOptions{Document: "depot.md"}), "depot.md:1-1")
-	texts(t, "with room for one", labels(memory.PassageOptions{Budget: memory.Budget{MaxTokens: 90}}), "shop.md:11-13")
+	texts(t, "all", labels(memory.ContextOptions{}), "depot.md:1-1", "shop.md:7-9", "shop.md:11-13")
+	texts(t, "of one document", labels(memory.ContextOptions{Document: "depot.md"}), "depot.md:1-1")
+	texts(t, "with room for one", labels(memory.ContextOptions{MaxTokens: 90}), "shop.md:11-13")
+	check(v.Forget(t.Context(), pinned))
 	equal(t, "a context that did not ask", contextOf(t, v, "refunds for lost parcels").Text, "")
 }
 
@@ -193,7 +197,7 @@ func TestMinifiedLineIsSplitAndTheRestIndexed(t *testing.T) {
 	}
 	equal(t, "the line is all there", strings.Contains(joined.String(), line), true)
 	for _, want := range append(paragraphs, "lastkiwi") {
-		shows(t, must(v.Passages(t.Context(), want, nil)), want)
+		shows(t, contextOf(t, v, want, onlyChunks), want)
 	}
 }
 
@@ -218,17 +222,17 @@ func TestPriceTables(t *testing.T) {
 	}
 }
 
-func TestPassagesWithTheRealModel(t *testing.T) {
+func TestChunksWithTheRealModel(t *testing.T) {
 	v := open(t, &memory.Options{Embedder: modeltest.Embedder(t)}).In(red)
 	ingest(t, v, "shop.md", teaShop)
 	ingest(t, v, "zh.md", "# 会员\n\n会员每年缴费一次。\n\n# 外观\n\n支持浅色和深色。\n\n# 发票\n\n发票在月底寄出。\n")
-	roomForOne := &memory.PassageOptions{Budget: memory.Budget{MaxTokens: 95}}
+	roomForOne := memory.ContextOptions{DocumentsOnly: true, MaxTokens: 95}
 	for query, want := range map[string]string{
 		"how soon do I get my money back?": "Refunds for lost parcels take five days.",
 		"which weekday do we ship?":        "Parcels leave on Mondays.",
 		"有深色主题吗？":                          "支持浅色和深色。",
 	} {
-		shows(t, must(v.Passages(t.Context(), query, roomForOne)), want)
+		shows(t, contextOf(t, v, query, roomForOne), want)
 	}
 	equal(t, "a context for an unrelated query", contextOf(t, v, "rename the struct field", memory.ContextOptions{DocumentTokens: 500}).Text, "")
 }

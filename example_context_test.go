@@ -18,7 +18,7 @@ func ExampleView_Context() {
 	must(v.Remember(ctx, "Prices are in cents.", &memory.RememberOptions{Level: memory.Project}))
 	must(v.UpdateBlocks(ctx, func(b *memory.Blocks) { b.Task.Title = "Keep people logged in" }))
 
-	known := must(v.Context(ctx, "add refresh tokens", &memory.ContextOptions{Budget: memory.Budget{MaxTokens: 500}}))
+	known := must(v.Context(ctx, "add refresh tokens", &memory.ContextOptions{MaxTokens: 500}))
 	fmt.Print(known.Text)
 	// Output:
 	// <memory>
@@ -32,7 +32,7 @@ func ExampleView_Context() {
 	// </memory>
 }
 
-func ExampleView_Passages() {
+func ExampleView_Ingest() {
 	ctx := context.Background()
 	m := must(memory.Open(ctx, ":memory:", &memory.Options{Embedder: embed.None}))
 	defer m.Close()
@@ -40,10 +40,9 @@ func ExampleView_Passages() {
 	const spec = "# Shop\n\n## Goals\nSell tea online.\n\n## Limits\nParcels weigh at most 5 kg.\n"
 	must(v.Ingest(ctx, "spec.md", strings.NewReader(spec), nil))
 
-	for _, section := range must(v.Passages(ctx, "how heavy may a parcel be?", nil)).Sections {
-		for _, e := range section.Entries {
-			fmt.Println(e.Label, e.Fact.Title, e.Fact.Category)
-		}
+	found := must(v.Context(ctx, "how heavy may a parcel be?", &memory.ContextOptions{DocumentsOnly: true}))
+	for _, e := range found.Entries {
+		fmt.Println(e.Label, e.Fact.Title, e.Fact.Category)
 	}
 	// Output: spec.md:6-7 Shop > Limits constraint
 }

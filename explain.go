@@ -71,7 +71,7 @@ func (v *View) Explain(ctx context.Context, query, id string, opts *RecallOption
 		return Explanation{newHit(fact, hits[i]), VerdictReturned, i + 1, warning}, nil
 	}
 	var x rank.Explanation
-	if _, err := v.ask(ctx, at, query, o, func(r *index.Reader, q rank.Query) { x = rank.Explain(r, q, seq) }); err != nil {
+	if _, err := v.withQuery(ctx, at, query, o, func(r *index.Reader, q rank.Query) { x = rank.Explain(r, q, seq) }); err != nil {
 		return Explanation{}, err
 	}
 	verdict := [...]Verdict{

@@ -79,7 +79,7 @@ func checkFormat1(t *testing.T, m *memorytest.Memory) {
 	equal(t, "the task", must(v.Blocks(ctx)).Task.Title, "Ship it")
 	equal(t, "state", string(must(v.State(ctx, "count"))), "3")
 	equal(t, "the step's result", must(v.Steps(ctx, "move"))[0].Result, "812 rows")
-	equal(t, "the passage is found", strings.Contains(must(v.Passages(ctx, "parcel weight", nil)).Text, "20 kg"), true)
+	equal(t, "the chunk is found", strings.Contains(contextOf(t, v, "parcel weight", onlyChunks).Text, "20 kg"), true)
 	knowledge := must(agent.New(m.In(red), nil).Knowledge(ctx))
 	equal(t, "patterns", knowledge.Patterns, map[string]int{"Repository": 15})
 	equal(t, "the rationale", knowledge.Decisions[0].Rationale, "Auditors expect it")

@@ -132,7 +132,7 @@ func newHit(f Fact, ranked rank.Hit) Hit {
 // search ranks the view's facts without fetching them or recording a use.
 func (v *View) search(ctx context.Context, at *moment, query string, o RecallOptions) (hits []rank.Hit, warning, err error) {
 	var result rank.Result
-	warning, err = v.ask(ctx, at, query, o, func(r *index.Reader, q rank.Query) {
+	warning, err = v.withQuery(ctx, at, query, o, func(r *index.Reader, q rank.Query) {
 		if o.Reranker != nil {
 			q.Limit, q.MinScore = max(q.Limit, rerankedHits), min(q.MinScore, 0)
 		}
@@ -145,8 +145,8 @@ func (v *View) search(ctx context.Context, at *moment, query string, o RecallOpt
 	return hits, errors.Join(warning, failure), err
 }
 
-// ask embeds a query, and calls fn with it and the view's index.
-func (v *View) ask(ctx context.Context, at *moment, query string, o RecallOptions, fn func(*index.Reader, rank.Query)) (warning, err error) {
+// withQuery embeds a query, and calls fn with it and the view's index.
+func (v *View) withQuery(ctx context.Context, at *moment, query string, o RecallOptions, fn func(*index.Reader, rank.Query)) (warning, err error) {
 	q := rank.Query{
 		Text: query, Method: rank.Method(o.Ranking), Limit: o.limit(), MinScore: o.MinScore, Explain: o.Explain,
 		Baseline:  v.m.opts.Embedder.Model().Baseline,

@@ -14,10 +14,11 @@ import (
 
 // inbox returns the messages that lead an agent's context.
 func inbox(t *testing.T, a *agent.Agent) (messages []string) {
-	if sections := must(a.Load(t.Context(), "", nil)).Sections; len(sections) > 0 && sections[0].Title == "Open flags" {
-		for _, e := range sections[0].Entries {
-			messages = append(messages, e.Text)
+	for _, e := range must(a.Load(t.Context(), "", nil)).Entries {
+		if e.Section != "Open flags" {
+			break
 		}
+		messages = append(messages, e.Text)
 	}
 	return messages
 }

@@ -24,57 +24,54 @@ const (
 // always goes to older facts, so an agent back from a long break still knows them.
 func (a *Agent) Load(ctx context.Context, task string, opts *memory.ContextOptions) (memory.Context, error) {
 	o := *cmp.Or(opts, &memory.ContextOptions{})
-	sources := []func(context.Context) (memory.Section, error){a.inboxSection}
-	if !o.QueryOnly {
-		sources = append(sources, a.historySection, a.patternSection)
+	sources := []func(context.Context) ([]memory.Entry, error){a.inboxEntries}
+	if !o.QueryOnly && !o.DocumentsOnly {
+		sources = append(sources, a.historyEntries, a.patternEntries)
 	}
-	var sections []memory.Section
+	var first []memory.Entry
 	for _, source := range sources {
-		section, err := source(ctx)
+		entries, err := source(ctx)
 		if err != nil {
 			return memory.Context{}, err
 		}
-		sections = append(sections, section)
+		first = append(first, entries...)
 	}
-	o.First, o.Fill = append(sections, o.First...), true
+	o.First, o.Fill = append(first, o.First...), true
 	return a.view.Context(ctx, task, &o)
 }
 
-func (a *Agent) inboxSection(ctx context.Context) (memory.Section, error) {
-	section := memory.Section{Title: "Open flags"}
+func (a *Agent) inboxEntries(ctx context.Context) (entries []memory.Entry, err error) {
 	inbox, err := a.openFlags(ctx, func(f Flag) bool { return f.isFor(a.name) })
 	for _, f := range inbox {
 		label := fmt.Sprintf("%s, %s priority, flag %s", cmp.Or(f.From, "main"), f.Priority, f.ID)
-		section.Entries = append(section.Entries, memory.Entry{Label: label, Text: f.text()})
+		entries = append(entries, memory.Entry{Section: "Open flags", Label: label, Text: f.text()})
 	}
-	return section, err
+	return entries, err
 }
 
 func (f Flag) text() string { return strings.TrimSpace(f.Message + "\n" + f.Context) }
 
-func (a *Agent) historySection(ctx context.Context) (memory.Section, error) {
-	section := memory.Section{Title: "Latest actions"}
+func (a *Agent) historyEntries(ctx context.Context) (entries []memory.Entry, err error) {
 	steps, err := a.steps(ctx)
 	for _, step := range slices.Backward(steps[max(0, len(steps)-actionsShown):]) {
 		label := cmp.Or(a.name, "main") + ", " + step.Time.Format(time.DateOnly)
 		if actionOf(step).failed() {
 			label += ", failed"
 		}
-		section.Entries = append(section.Entries, memory.Entry{Label: label, Text: step.Text, Fact: &step})
+		entries = append(entries, memory.Entry{Section: "Latest actions", Label: label, Text: step.Text, Fact: &step})
 	}
-	return section, err
+	return entries, err
 }
 
 func (act Action) failed() bool { return act.Success != nil && !*act.Success }
 
-func (a *Agent) patternSection(ctx context.Context) (memory.Section, error) {
-	section := memory.Section{Title: "Commonest patterns"}
+func (a *Agent) patternEntries(ctx context.Context) (entries []memory.Entry, err error) {
 	patterns, err := a.commonestPatterns(ctx)
 	for _, p := range patterns {
 		label := fmt.Sprintf("%s, met %d times", cmp.Or(a.name, "main"), p.count)
-		section.Entries = append(section.Entries, memory.Entry{Label: label, Text: p.Text, Fact: &p.Fact})
+		entries = append(entries, memory.Entry{Section: "Commonest patterns", Label: label, Text: p.Text, Fact: &p.Fact})
 	}
-	return section, err
+	return entries, err
 }
 
 type countedPattern struct {

@@ -129,7 +129,7 @@ func (b toolbox) context(ctx context.Context, in contextInput) (contextOutput, e
 	if err != nil {
 		return contextOutput{}, err
 	}
-	p, err := b.Load(ctx, b.mask(in.Query), &memory.ContextOptions{Budget: memory.Budget{MaxTokens: tokens}})
+	p, err := b.Load(ctx, b.mask(in.Query), &memory.ContextOptions{MaxTokens: tokens})
 	return contextOutput{p.Text, noteOf(p.Warning)}, err
 }
 

@@ -60,7 +60,7 @@ func run(ctx context.Context, opts *memory.Options, files []string, questionsFil
 
 	asked, answered, total, tokens := map[string]int{}, map[string]int{}, 0, 0
 	for _, q := range questions {
-		found, err := v.Passages(ctx, q.Question, &memory.PassageOptions{Budget: memory.Budget{MaxTokens: budget}})
+		found, err := v.Context(ctx, q.Question, &memory.ContextOptions{DocumentsOnly: true, MaxTokens: budget})
 		if err != nil {
 			return err
 		}
@@ -112,9 +112,7 @@ func ingest(ctx context.Context, v *memory.View, path string) error {
 }
 
 func holdsAnswer(found memory.Context, q question) bool {
-	return slices.ContainsFunc(found.Sections, func(s memory.Section) bool {
-		return slices.ContainsFunc(s.Entries, func(e memory.Entry) bool {
+	return slices.ContainsFunc(found.Entries, func(e memory.Entry) bool {
 			return e.Fact.Source == q.Document && strings.Contains(e.Text, q.Answer)
-		})
 	})
 }

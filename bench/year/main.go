@@ -98,18 +98,17 @@ func (s setup) work(ctx context.Context, v *memory.View, today workday, budget i
 }
 
 func (s setup) context(ctx context.Context, v *memory.View, budget int) (string, error) {
-	opts := &memory.ContextOptions{Budget: memory.Budget{MaxTokens: budget}, Fill: true}
+	opts := &memory.ContextOptions{MaxTokens: budget, Fill: true}
 	if s.newest {
-		newest := memory.Section{Title: "Newest"}
+		opts.QueryOnly = true
 		for fact, err := range v.Facts(ctx, nil) {
 			if err != nil {
 				return "", err
 			}
-			if newest.Entries = append(newest.Entries, memory.Entry{Label: fact.Author, Text: fact.Text}); len(newest.Entries) > budget/10 {
+			if opts.First = append(opts.First, memory.Entry{Section: "Newest", Label: fact.Author, Text: fact.Text}); len(opts.First) > budget/10 {
 				break
 			}
 		}
-		opts.First, opts.QueryOnly = []memory.Section{newest}, true
 	}
 	c, err := v.Context(ctx, "", opts)
 	return c.Text, err

@@ -18,8 +18,8 @@ func (a *app) contextCommand() *cobra.Command {
   memory context --documents --max-tokens 3000 "add refresh tokens"`,
 	}
 	f := cmd.Flags()
-	budgetFlags(cmd, &opts.Budget, "2000, and prd.maxContextTokens more with documents")
-	documents := f.Bool("documents", false, "include the passages that match the query (default prd.autoRetrieve)")
+	budgetFlags(cmd, &opts, "2000, and prd.maxContextTokens more with documents")
+	documents := f.Bool("documents", false, "include the chunks that match the query (default prd.autoRetrieve)")
 	f.BoolVar(&opts.Fill, "fill", false, "spend spare budget on warm and cold facts")
 	f.BoolVar(&opts.QueryOnly, "query-only", false, "show only what matches the query")
 	f.BoolVar(&opts.Peek, "peek", false, "do not count the best matches as used")
@@ -47,9 +47,9 @@ func (a *app) contextCommand() *cobra.Command {
 	return cmd
 }
 
-func budgetFlags(cmd *cobra.Command, b *memory.Budget, defaultTokens string) {
-	cmd.Flags().IntVar(&b.MaxTokens, "max-tokens", 0, "the budget for the whole output (default "+defaultTokens+")")
-	cmd.Flags().IntVar(&b.MaxChars, "max-chars", 0, "the same in characters (default 5 for each token)")
+func budgetFlags(cmd *cobra.Command, opts *memory.ContextOptions, defaultTokens string) {
+	cmd.Flags().IntVar(&opts.MaxTokens, "max-tokens", 0, "the budget for the whole output (default "+defaultTokens+")")
+	cmd.Flags().IntVar(&opts.MaxChars, "max-chars", 0, "the same in characters (default 5 for each token)")
 }
 
 func (a *app) showContext(c memory.Context) error {

@@ -55,10 +55,10 @@ func (a *app) listDocuments(ctx context.Context, v *memory.View, _ []string) err
 }
 
 func (a *app) searchDocumentsCommand() *cobra.Command {
-	var opts memory.PassageOptions
+	opts := memory.ContextOptions{DocumentsOnly: true}
 	cmd := &cobra.Command{
 		Use:     "search QUERY",
-		Short:   "Print the passages that answer a query, with citations",
+		Short:   "Print the chunks that answer a query, with citations",
 		Example: `  memory documents search "how long do refunds take?"`,
 		Args:    takes(1, many),
 		RunE: a.inScope(func(ctx context.Context, v *memory.View, args []string) error {
@@ -71,14 +71,14 @@ func (a *app) searchDocumentsCommand() *cobra.Command {
 				return err
 			}
 			opts.MaxTokens = cmp.Or(opts.MaxTokens, s.DocumentTokens)
-			found, err := v.Passages(ctx, query, &opts)
+			found, err := v.Context(ctx, query, &opts)
 			if err != nil {
 				return err
 			}
 			return a.showContext(found)
 		}),
 	}
-	budgetFlags(cmd, &opts.Budget, "prd.maxContextTokens, or 2000")
+	budgetFlags(cmd, &opts, "prd.maxContextTokens, or 2000")
 	cmd.Flags().StringVar(&opts.Document, "document", "", "search only the document with this `name`")
 	return cmd
 }
@@ -87,7 +87,6 @@ func (a *app) removeDocumentCommand() *cobra.Command {
 	var level memory.Level
 	cmd := &cobra.Command{
 		Use:     "remove NAME",
-		Aliases: []string{"forget"},
 		Short:   "Remove a document from the scope",
 		Args:    takes(1, 1),
 		RunE: a.inScope(func(ctx context.Context, v *memory.View, args []string) error {

@@ -104,7 +104,7 @@ func (h harness) remember(text string, opts *memory.RememberOptions) memory.Fact
 // wantInPrompt starts a run on a task, with too small a budget for months of facts, and returns the prompt.
 func (h harness) wantInPrompt(task string, want memory.Fact) string {
 	h.t.Helper()
-	prompt, err := h.agent.Load(h.t.Context(), task, &memory.ContextOptions{Budget: memory.Budget{MaxTokens: 200}})
+	prompt, err := h.agent.Load(h.t.Context(), task, &memory.ContextOptions{MaxTokens: 200})
 	if err != nil || !strings.Contains(prompt.Text, want.Text) {
 		h.t.Fatalf("on %s, the prompt for %q = %q, %v; want it to hold %q", h.today(), task, prompt.Text, err, want.Text)
 	}

@@ -1,4 +1,4 @@
-// Prd answers a question with the passages of a requirements document, and never
+// Prd answers a question with the chunks of a requirements document, and never
 // uses the network. Fetch the model once beforehand, with "memory model pull".
 //
 //	go run ./examples/prd examples/prd/toolshed.md "is there a fine for bringing it back too late?"
@@ -47,20 +47,18 @@ func answer(ctx context.Context, out io.Writer, db, path, question string) error
 	if _, err := v.Ingest(ctx, name, document, nil); err != nil {
 		return err
 	}
-	found, err := v.Passages(ctx, question, &memory.PassageOptions{Document: name, Budget: memory.Budget{MaxTokens: 150}})
+	found, err := v.Context(ctx, question, &memory.ContextOptions{DocumentsOnly: true, Document: name, MaxTokens: 150})
 	if err != nil {
 		return err
 	}
 	if found.Warning != nil {
 		log.Println(found.Warning)
 	}
-	if len(found.Sections) == 0 {
-		fmt.Fprintln(out, "No passage seems related.")
+	if len(found.Entries) == 0 {
+		fmt.Fprintln(out, "Nothing in the document seems related.")
 	}
-	for _, section := range found.Sections {
-		for _, passage := range section.Entries {
-			fmt.Fprintf(out, "[%s]\n%s\n\n", passage.Label, passage.Text)
-		}
+	for _, chunk := range found.Entries {
+		fmt.Fprintf(out, "[%s]\n%s\n\n", chunk.Label, chunk.Text)
 	}
 	return nil
 }

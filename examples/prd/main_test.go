@@ -16,7 +16,7 @@ func TestAnswers(t *testing.T) {
 		"can children join?":                             "18 years",
 		"which phones are supported?":                    "Android and iOS",
 		"who covers a snapped drill?":                    "insurer",
-		"what do tortoises eat?":                         "No passage",
+		"what do tortoises eat?":                         "Nothing in the document",
 	} {
 		var out strings.Builder
 		if err := answer(t.Context(), &out, db, "toolshed.md", question); err != nil {

@@ -5,14 +5,18 @@ import (
 	"slices"
 
 	"github.com/memory/memory/internal/index"
+	"github.com/memory/memory/internal/layout"
 	"github.com/memory/memory/store"
 )
 
 // addStanding adds the facts that a prompt holds whatever the query: the pinned,
-// the hot and, with fill, the rest. It reads records only as they get their turn.
-func (c *composer) addStanding(matches []match, fill bool) error {
+// the hot and, with Fill, the rest. It reads records only as they get their turn.
+func (c *composer) addStanding() error {
+	if c.opts.QueryOnly {
+		return nil
+	}
 	matched := map[int64]bool{}
-	for _, m := range matches {
+	for _, m := range c.matches {
 		matched[m.seq] = true
 	}
 	var pinned []candidate
@@ -36,7 +40,7 @@ func (c *composer) addStanding(matches []match, fill bool) error {
 			case c.at.policy.tier(byRelevance.relevance) == Hot:
 				add(&hot[owner], byRelevance)
 				add(&newest[owner], byAge)
-			case fill:
+			case c.opts.Fill:
 				add(&rest[owner], byRelevance)
 			}
 		}
@@ -46,14 +50,14 @@ func (c *composer) addStanding(matches []match, fill bool) error {
 		return err
 	}
 
-	groups := make([]*group, owners)
+	sections := make([]*layout.Section, owners)
 	for i, owner := range c.v.owners {
-		groups[i] = c.newGroup(levelTitle(ownerOf(owner)))
+		sections[i] = c.layout.NewSection(levelTitle(ownerOf(owner)))
 	}
-	pins := c.queuedLane([]*group{c.pinned}, [][]candidate{pinned})
-	pins.weight, pins.excerpts = pinnedWeight, true
-	c.lanes = append(c.lanes, pins, c.queuedLane(groups, newest, hot))
-	c.spare = append(c.spare, c.queuedLane(groups, rest))
+	pins := c.queuedLane([]*layout.Section{c.pinned}, [][]candidate{pinned})
+	pins.Weight, pins.Excerpts = pinnedWeight, true
+	c.lanes = append(c.lanes, pins, c.queuedLane(sections, newest, hot))
+	c.spare = append(c.spare, c.queuedLane(sections, rest))
 	return nil
 }
 
@@ -71,16 +75,16 @@ func levelTitle(o Owner) string {
 	return fmt.Sprintf("Facts of %s %s", o.Level, o.Name)
 }
 
-// queuedLane returns a lane in which the groups take turns. Each of the
-// orderings ranks every group's candidates, and they take turns too.
-func (c *composer) queuedLane(groups []*group, orderings ...[][]candidate) *lane {
-	f := &feed{c: c, groups: map[int64]*group{}}
-	n := &lane{next: f.next, weight: hotWeight, parts: 4}
-	for i, g := range groups {
-		n.total += len(orderings[0][i])
+// queuedLane returns a lane in which the sections take turns. Each of the
+// orderings ranks every section's candidates, and they take turns too.
+func (c *composer) queuedLane(sections []*layout.Section, orderings ...[][]candidate) *layout.Lane {
+	f := &feed{c: c, sections: map[int64]*layout.Section{}}
+	n := &layout.Lane{Next: f.next, Weight: hotWeight, Parts: 4}
+	for i, section := range sections {
+		n.Total += len(orderings[0][i])
 		for _, ordering := range orderings {
 			if len(ordering[i]) > 0 {
-				f.queues = append(f.queues, groupQueue{g, newQueue(ordering[i])})
+				f.queues = append(f.queues, sectionQueue{section, newQueue(ordering[i])})
 			}
 		}
 	}
@@ -89,18 +93,18 @@ func (c *composer) queuedLane(groups []*group, orderings ...[][]candidate) *lane
 
 // A feed draws facts from several queues in turn, and reads them a page at a time.
 type feed struct {
-	c      *composer
-	queues []groupQueue     // the one whose turn it is comes first
-	groups map[int64]*group // of the facts drawn so far
-	page   []store.Record
+	c        *composer
+	queues   []sectionQueue            // the one whose turn it is comes first
+	sections map[int64]*layout.Section // of the facts drawn so far
+	page     []store.Record
 }
 
-type groupQueue struct {
-	group *group
-	queue queue
+type sectionQueue struct {
+	section *layout.Section
+	queue   queue
 }
 
-func (f *feed) next() (_ *item, err error) {
+func (f *feed) next() (_ *layout.Item, err error) {
 	for len(f.page) == 0 {
 		if len(f.queues) == 0 {
 			return nil, nil
@@ -111,7 +115,7 @@ func (f *feed) next() (_ *item, err error) {
 	}
 	r := f.page[0]
 	f.page = f.page[1:]
-	return f.c.itemOf(r, f.groups[r.Seq], r.Seq), nil // oldest first: a new fact leaves the text before it alone
+	return f.c.itemOf(r, f.sections[r.Seq], r.Seq), nil // oldest first: a new fact leaves the text before it alone
 }
 
 // draw returns up to n facts that were not drawn before.
@@ -120,8 +124,8 @@ func (f *feed) draw(n int) (seqs []int64) {
 		q := &f.queues[0]
 		if len(q.queue) == 0 {
 			f.queues = f.queues[1:]
-		} else if seq := q.queue.take(1)[0]; f.groups[seq] == nil {
-			f.groups[seq], seqs = q.group, append(seqs, seq)
+		} else if seq := q.queue.take(1)[0]; f.sections[seq] == nil {
+			f.sections[seq], seqs = q.section, append(seqs, seq)
 			f.queues = slices.Concat(f.queues[1:], f.queues[:1])
 		}
 	}

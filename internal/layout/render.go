@@ -1,0 +1,108 @@
+package layout
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/memory/memory/internal/prompt"
+)
+
+const minExcerpt = 40 // bytes; a shorter start of a text is not worth showing
+
+// A Page is the finished prompt.
+type Page struct {
+	Text    string // empty if nothing is shown
+	Tokens  int
+	Shown   []Shown // in the order of Text
+	Omitted int
+}
+
+// Shown is an item as a page shows it.
+type Shown struct {
+	Item *Item
+	Text string // the item's, or the start of it; not escaped
+	Cut  bool
+}
+
+// A rendering is an item, or the start of one, as it is printed.
+type rendering struct {
+	Shown
+	lines string
+	size  size
+}
+
+// render returns nil if the result is larger than limit.
+func (l *Layout) render(s Shown, limit size) *rendering {
+	if len(s.Text)/utf8.UTFMax > limit.chars {
+		return nil
+	}
+	var note string
+	if s.Cut {
+		if note = "cut short"; s.Item.ID != "" {
+			note += ", id " + s.Item.ID
+		}
+	}
+	r := &rendering{Shown: s, lines: prompt.Entry(s.Text, s.Item.Label, s.Item.Title, note)}
+	if r.size = l.measure(r.lines); !r.size.within(limit) {
+		return nil
+	}
+	return r
+}
+
+func (l *Layout) whole(it *Item, limit size) *rendering {
+	return l.render(Shown{Item: it, Text: it.Text}, limit)
+}
+
+// excerpt renders as much of the item's start as fits in limit, or returns nil.
+func (l *Layout) excerpt(it *Item, limit size) *rendering {
+	start := func(n int) *rendering {
+		return l.render(Shown{Item: it, Text: strings.ToValidUTF8(it.Text[:n], ""), Cut: true}, limit)
+	}
+	n := sort.Search(len(it.Text), func(n int) bool { return start(n) == nil }) - 1
+	if n < minExcerpt {
+		return nil
+	}
+	if space := strings.LastIndexAny(it.Text[:n+1], " \n"); space > n/2 {
+		n = space
+	}
+	return start(n)
+}
+
+func omissionNote(omitted int) string {
+	if omitted == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Entries left out for lack of room: %d\n", omitted)
+}
+
+// page puts the items that are shown into their sections, and those in order.
+func (l *Layout) page() Page {
+	p := Page{Omitted: l.wanted - len(l.shown)}
+	if len(l.shown) == 0 {
+		return p
+	}
+	members := map[*Section][]*Item{}
+	for _, it := range l.shown {
+		members[it.Section] = append(members[it.Section], it)
+	}
+	var text strings.Builder
+	text.WriteString(prompt.Open)
+	for _, section := range l.sections {
+		items := members[section]
+		if len(items) == 0 {
+			continue
+		}
+		slices.SortStableFunc(items, func(a, b *Item) int { return cmp.Compare(a.Place, b.Place) })
+		text.WriteString(prompt.Heading(section.Title))
+		for _, it := range items {
+			p.Shown = append(p.Shown, it.shown.Shown)
+			text.WriteString(it.shown.lines)
+		}
+	}
+	p.Text = text.String() + omissionNote(p.Omitted) + prompt.Close
+	return p
+}
