@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/memory/memory/internal/plaintext"
 )
 
 const (
@@ -102,11 +104,11 @@ func (b *Blocks) check() (err error) {
 
 // tidy applies the lists' limits, and leaves none of them nil.
 func (b *Blocks) tidy() {
-	b.KeyFacts = lastDistinct(b.KeyFacts, maxKeyFacts, foldText)
+	b.KeyFacts = lastDistinct(b.KeyFacts, maxKeyFacts, plaintext.Fold)
 	b.RecentFiles = lastDistinct(b.RecentFiles, maxRecentFiles, strings.TrimSpace) // case tells files apart
-	b.Decisions = lastDistinct(b.Decisions, maxDecisions, foldText)
+	b.Decisions = lastDistinct(b.Decisions, maxDecisions, plaintext.Fold)
 	if !b.Task.IsZero() {
-		b.Task.AcceptanceCriteria = lastDistinct(b.Task.AcceptanceCriteria, maxLabels, foldText)
+		b.Task.AcceptanceCriteria = lastDistinct(b.Task.AcceptanceCriteria, maxLabels, plaintext.Fold)
 	}
 }
 

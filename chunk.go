@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/memory/memory/internal/index"
+	"github.com/memory/memory/internal/plaintext"
 	"github.com/memory/memory/internal/split"
 	"github.com/memory/memory/internal/textfile"
 	"github.com/memory/memory/store"
@@ -97,7 +98,7 @@ func readChunks(ctx context.Context, r io.Reader, chunkTokens int) (chunks []spl
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if !isBlank(chunk.Text) {
+		if !plaintext.IsBlank(chunk.Text) {
 			chunks = append(chunks, chunk)
 		}
 	}

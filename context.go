@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/memory/memory/internal/plaintext"
 	"github.com/memory/memory/internal/tokens"
 )
 
@@ -94,7 +95,7 @@ func (o *ContextOptions) check(query string) error {
 	if o.MaxChars < 0 {
 		return invalid("the budget in characters is negative")
 	}
-	if o.DocumentsOnly && isBlank(query) {
+	if o.DocumentsOnly && plaintext.IsBlank(query) {
 		return invalid("the query is blank")
 	}
 	return cmp.Or(checkString("the query", query, maxDetail), checkName("the document's name", o.Document),
@@ -109,7 +110,7 @@ func checkTokens(what string, n int) error {
 }
 
 func (o ContextOptions) withDefaults(query string) ContextOptions {
-	if isBlank(query) {
+	if plaintext.IsBlank(query) {
 		o.DocumentTokens = 0
 	}
 	o.MaxTokens = cmp.Or(o.MaxTokens, min(defaultTokens+o.DocumentTokens, maxTokens))

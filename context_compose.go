@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/memory/memory/internal/layout"
+	"github.com/memory/memory/internal/plaintext"
 	"github.com/memory/memory/store"
 )
 
@@ -77,7 +78,7 @@ func (c *composer) compose() (Context, error) {
 func (c *composer) newItem(e Entry, section *layout.Section, place int64) *layout.Item {
 	it := &layout.Item{Section: section, Place: place, Label: e.Label, Text: e.Text, Key: e.Text}
 	if len(e.Text) <= maxDetail {
-		it.Key = foldText(e.Text)
+		it.Key = plaintext.Fold(e.Text)
 	}
 	if e.Fact != nil {
 		it.ID, it.Title = e.Fact.ID, e.Fact.Title

@@ -6,6 +6,7 @@ import (
 
 	"github.com/memory/memory/internal/index"
 	"github.com/memory/memory/internal/layout"
+	"github.com/memory/memory/internal/plaintext"
 	"github.com/memory/memory/internal/rank"
 	"github.com/memory/memory/store"
 )
@@ -17,7 +18,7 @@ type match struct {
 }
 
 func (c *composer) addMatches() error {
-	if isBlank(c.query) || c.opts.DocumentsOnly {
+	if plaintext.IsBlank(c.query) || c.opts.DocumentsOnly {
 		return nil
 	}
 	wanted := min(max(10, c.opts.MaxTokens/200), maxRecallLimit/3)

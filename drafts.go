@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/memory/memory/internal/plaintext"
 	"github.com/memory/memory/store"
 )
 
@@ -53,9 +54,12 @@ func (v *View) draftRecord(d Draft) (store.Record, error) {
 	if d.Replaces != "" && d.Level == "" { // the replaced fact's owners decide
 		owner, err = v.owner("")
 	}
+	if d.Extract {
+		d.Kind = cmp.Or(d.Kind, KindMessage)
+	}
 	r := store.Record{
 		Links: []store.Owner{owner}, Text: d.Text, Kind: string(cmp.Or(d.Kind, KindFact)), Thread: d.Thread,
-		Author: cmp.Or(v.scope.User, v.scope.Agent), Agent: v.scope.Agent, DrawnFrom: union(d.DrawnFrom, nil),
+		Author: cmp.Or(v.scope.User, v.scope.Agent), Agent: v.scope.Agent, DrawnFrom: plaintext.Distinct(d.DrawnFrom),
 	}
 	d.label(&r)
 	switch {
@@ -74,7 +78,7 @@ func (o *RememberOptions) label(r *store.Record) {
 	r.Title, r.Category, r.Author = cmp.Or(o.Title, r.Title), cmp.Or(o.Category, r.Category), cmp.Or(o.Author, r.Author)
 	r.Source, r.SourceID = cmp.Or(o.Source, r.Source), cmp.Or(o.SourceID, r.SourceID)
 	r.Importance, r.Confidence = cmp.Or(o.Importance, r.Importance), cmp.Or(o.Confidence, r.Confidence)
-	r.Pinned, r.Tags = r.Pinned || o.Pinned, union(r.Tags, o.Tags)
+	r.Pinned, r.Tags = r.Pinned || o.Pinned, plaintext.Distinct(r.Tags, o.Tags)
 	if !o.Time.IsZero() {
 		r.Time = instant(o.Time)
 	}
@@ -179,7 +183,7 @@ func (t *txn) reinforce(w *plannedWrite, r *store.Record) error {
 	if len(r.DrawnFrom) == 0 || len(w.DrawnFrom) == 0 {
 		r.DrawnFrom = nil // once stated outright, it depends on no source
 	} else {
-		sources := slices.DeleteFunc(union(r.DrawnFrom, w.DrawnFrom), func(id string) bool { return id == r.ID })
+		sources := slices.DeleteFunc(plaintext.Distinct(r.DrawnFrom, w.DrawnFrom), func(id string) bool { return id == r.ID })
 		r.DrawnFrom = sources[max(0, len(sources)-maxLabels):]
 	}
 	return cmp.Or(checkRecord(r), t.use(r, t.now))

@@ -1,8 +1,11 @@
 package memory
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+
+	"github.com/memory/memory/internal/jobs"
 )
 
 var (
@@ -21,10 +24,21 @@ var (
 	// ErrModelMismatch means the store's vectors come from another model than
 	// the embedder's. [Memory.Reembed] moves the store to the embedder's.
 	ErrModelMismatch = errors.New("model mismatch")
+
+	// ErrLanguageModel means the language model failed, or twice gave a reply that could not be used.
+	ErrLanguageModel = jobs.ErrFailed
 )
 
 func invalid(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
+}
+
+// joinWarnings is [errors.Join] on one line.
+func joinWarnings(a, b error) error {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	return fmt.Errorf("%w; %w", a, b)
 }
 
 // An opError names the public call that failed.

@@ -8,17 +8,17 @@ import (
 	"github.com/memory/memory/embed"
 )
 
-func ExampleView_Learn() {
+func ExampleView_Remember_extract() {
 	ctx := context.Background()
 	m := must(memory.Open(ctx, ":memory:", &memory.Options{Embedder: embed.None}))
 	defer m.Close()
 	ana := m.In(memory.Scope{User: "ana"})
 
-	learned := must(ana.Learn(ctx, memory.Draft{Text: "Hi! I'm vegetarian. My sister lives in Porto. Any dinner ideas?"}))
-	for _, fact := range learned[0].Facts {
+	message := must(ana.Remember(ctx, "Hi! I'm vegetarian. My sister lives in Porto. Any dinner ideas?", &memory.RememberOptions{Extract: true}))
+	for _, fact := range message.Extracted {
 		fmt.Println(fact.Text)
 	}
-	fmt.Println("by", learned[0].Method)
+	fmt.Println("by", message.Method)
 	// Output:
 	// I'm vegetarian.
 	// My sister lives in Porto.

@@ -14,6 +14,7 @@ import (
 	"unicode"
 
 	"github.com/memory/memory/internal/index"
+	"github.com/memory/memory/internal/plaintext"
 	"github.com/memory/memory/store"
 )
 
@@ -126,7 +127,7 @@ func describeFact(f Fact) string {
 	for _, name := range slices.Sorted(maps.Keys(f.Attributes)) {
 		details = append(details, name+": "+f.Attributes[name])
 	}
-	return strings.Join(slices.DeleteFunc(append(details, f.ID), isBlank), " · ")
+	return strings.Join(slices.DeleteFunc(append(details, f.ID), plaintext.IsBlank), " · ")
 }
 
 func (p *markdownPage) writeValues(values []valueLine) {

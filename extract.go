@@ -1,174 +1,168 @@
 package memory
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
-	"time"
+	"maps"
+	"slices"
 
-	"github.com/memory/memory/internal/prompt"
-	"github.com/memory/memory/internal/split"
-	"github.com/memory/memory/internal/statements"
-	"github.com/memory/memory/internal/tokens"
+	"github.com/memory/memory/internal/jobs"
+	"github.com/memory/memory/store"
 )
 
-const (
-	extractTokens   = 1200 // of messages in one prompt, which leaves room for the reply in a context of 4,096
-	maxExtractCalls = 64   // for one batch
-	maxDrawn        = 200  // facts from one message
-	maxDrawnBytes   = 2048 // of one of them
-)
-
-var errNothingDrawn = errors.New("extraction gave nothing")
-
-// An extraction is what was made of one message.
-type extraction struct {
-	texts   []string
-	method  string
-	failure error // there are no texts
-	partial error // there would have been more
-}
-
-// extract returns one extraction for each message.
-func (m *Memory) extract(ctx context.Context, messages []Fact) []extraction {
-	found := make([]extraction, len(messages))
-	if m.opts.LanguageModel == nil {
-		for i, message := range messages {
-			found[i] = extraction{texts: statements.Find(message.Text), method: "rules"}
-		}
-	} else {
-		m.extractByModel(ctx, messages, found)
-	}
-	for i := range found {
-		found[i].settle()
-	}
-	return found
-}
-
-func (e *extraction) settle() {
-	e.texts = union(e.texts, nil)
-	switch {
-	case e.failure != nil:
-		e.texts, e.failure = nil, fmt.Errorf("extraction gave nothing: %w", e.failure)
-	case len(e.texts) == 0 && e.partial == nil:
-		e.failure = errNothingDrawn
-	case len(e.texts) > maxDrawn:
-		e.texts, e.partial = e.texts[:maxDrawn], fmt.Errorf("extraction stopped at its limit of %d facts", maxDrawn)
-	}
-}
-
-// A part is a message, or as much of one as fits a prompt.
-type part struct {
-	message int
-	text    string
-}
-
-// extractByModel gives up after two failures in a row, which are hardly the messages' fault.
-func (m *Memory) extractByModel(ctx context.Context, messages []Fact, found []extraction) {
-	var failure error
-	failures := 0
-	for call, parts := range packParts(messages) {
-		if call < maxExtractCalls && failures < 2 {
-			if failure = m.extractParts(ctx, messages, parts, found); failure != nil {
-				failures++
-			} else {
-				failures = 0
-			}
-		}
-		for _, p := range parts {
-			if e := &found[p.message]; call >= maxExtractCalls {
-				e.partial = fmt.Errorf("extraction stopped at its limit of %d prompts", maxExtractCalls)
-			} else {
-				e.failure = cmp.Or(e.failure, failure)
-			}
+// extractFrom follows the commit of the drafts, and draws facts from those that ask for it and have none yet.
+func (v *View) extractFrom(ctx context.Context, drafts []Draft, saved []Saved) {
+	var fresh []int
+	var sources []jobs.Source
+	for i, d := range drafts {
+		if d.Extract && !(saved[i].Duplicate && v.listExtracted(ctx, &saved[i])) {
+			fresh, sources = append(fresh, i), append(sources, sourceOf(&saved[i].Fact))
 		}
 	}
+	for i, found := range jobs.Extract(ctx, v.m.modelFor(JobExtract), sources) {
+		v.keepExtracted(ctx, &saved[fresh[i]], found, drafts[fresh[i]].EmbedLater)
+	}
 }
 
-// packParts groups the messages, in order, into as few prompts as will hold them.
-func packParts(messages []Fact) (prompts [][]part) {
-	const labelTokens = 20
-	room := 0
-	for i, message := range messages {
-		for chunk := range split.Text(message.Text, extractTokens-labelTokens) {
-			cost := tokens.Estimate(chunk.Text) + labelTokens
-			if cost > room {
-				prompts, room = append(prompts, nil), extractTokens
-			}
-			last := &prompts[len(prompts)-1]
-			*last, room = appendPart(*last, part{i, chunk.Text}), room-cost
+// listExtracted gives s the facts that were drawn from it earlier. It reports false if there are known to be none.
+func (v *View) listExtracted(ctx context.Context, s *Saved) bool {
+	for f, err := range v.Facts(ctx, &Filter{DrawnFrom: s.ID}) {
+		if err != nil {
+			s.Extracted, s.Warning = nil, joinWarnings(s.Warning, err)
+			return true
 		}
+		s.Extracted = append(s.Extracted, Saved{Fact: f, Duplicate: true})
 	}
-	return prompts
+	slices.Reverse(s.Extracted)
+	return len(s.Extracted) > 0
 }
 
-// appendPart keeps the parts of one message in one entry.
-func appendPart(parts []part, p part) []part {
-	if n := len(parts); n > 0 && parts[n-1].message == p.message {
-		parts[n-1].text += "\n\n" + p.text
-		return parts
+// keepExtracted stores what was found in a message, unless the message has changed meanwhile.
+func (v *View) keepExtracted(ctx context.Context, message *Saved, found jobs.Extraction, embedLater bool) {
+	if message.noteExtraction(found); len(found.Texts) == 0 {
+		return
 	}
-	return append(parts, p)
-}
-
-const extractSystem = `You turn messages into facts for a long-term memory.
-Write each thing that is worth knowing later as one short sentence that stands alone.
-Use names in place of pronouns; "I" is the entry's author. Turn relative times into dates. Keep the message's language.
-Leave out greetings, questions and whatever the messages do not say. If nothing is left, give no facts.
-Reply with JSON only. For example, given
-- [Tom, entry 1, 2020-05-09] Hey! I sold my bike yesterday, and now I take the tram. Is that faster?
-reply {"facts":[{"entry":1,"text":"Tom sold his bike on 2020-05-08."},{"entry":1,"text":"Tom takes the tram."}]}`
-
-type extractReply struct {
-	Facts []struct {
-		Entry int    `json:"entry"`
-		Text  string `json:"text"`
-	} `json:"facts"`
-}
-
-func (m *Memory) extractParts(ctx context.Context, messages []Fact, parts []part, found []extraction) error {
-	entries := make([]string, len(parts))
-	for i, p := range parts {
-		entries[i] = numberedEntry(i+1, &messages[p.message], p.text)
-	}
-	reply, model, err := consult(ctx, m.opts.LanguageModel, Prompt{
-		Job: JobExtract, System: extractSystem, User: prompt.Open + strings.Join(entries, "") + prompt.Close,
-		Schema: fmt.Appendf(nil, `{"type":"object","properties":{"facts":{"type":"array","items":`+
-			`{"type":"object","properties":{"entry":%s,"text":{"type":"string"}},"required":["entry","text"],"additionalProperties":false}`+
-			`}},"required":["facts"],"additionalProperties":false}`, entrySchema(len(parts))),
-	}, func(r *extractReply) error { return r.check(len(parts)) })
+	var z vectorizer
+	var writes []plannedWrite
+	at, err := v.m.write(ctx, func(t *txn) error {
+		source, err := v.writable(t, message.ID)
+		if err != nil {
+			return err
+		}
+		if source.Text != message.Text {
+			return errors.New("the message was changed meanwhile")
+		}
+		if writes, err = v.planDrawn(t, source, found.Texts); err != nil {
+			return err
+		}
+		for i := range writes {
+			writes[i].EmbedLater = embedLater
+		}
+		return v.applyWrites(t, &z, writes)
+	})
 	if err != nil {
-		return err
+		message.Warning = joinWarnings(message.Warning, fmt.Errorf("extraction gave nothing that could be stored: %w", err))
+		return
 	}
-	for _, p := range parts {
-		found[p.message].method = model
-	}
-	for _, fact := range reply.Facts {
-		if e := &found[parts[fact.Entry-1].message]; !isBlank(fact.Text) {
-			e.texts = append(e.texts, strings.TrimSpace(fact.Text))
-		}
-	}
-	return nil
+	message.Extracted = v.outcomes(at, &z, writes)
 }
 
-func (r *extractReply) check(entries int) error {
-	if r.Facts == nil {
-		return errors.New(`it has no "facts"`)
+func (s *Saved) noteExtraction(found jobs.Extraction) {
+	s.Method, s.Warning = found.Method, joinWarnings(s.Warning, found.Warning)
+}
+
+// planDrawn plans facts that source supports, for the narrowest of its owners that the view may write.
+func (v *View) planDrawn(t *txn, source *store.Record, texts []string) ([]plannedWrite, error) {
+	owner := v.owners[slices.IndexFunc(v.owners, func(o store.Owner) bool { return v.mayWrite(o) && slices.Contains(source.Links, o) })]
+	drafts := make([]Draft, len(texts))
+	for i, text := range texts {
+		drafts[i] = Draft{text, inherited(t, source, owner)}
 	}
-	for _, fact := range r.Facts {
-		if len(fact.Text) > maxDrawnBytes {
-			return fmt.Errorf("a fact is longer than %s", describeBytes(maxDrawnBytes))
+	writes, err := v.planWrites(drafts)
+	if err != nil {
+		return nil, err
+	}
+	for i := range writes {
+		w := &writes[i]
+		w.record.Agent = source.Agent
+		known, err := t.holder(owner, w.record.Key)
+		if err != nil {
+			return nil, err
 		}
-		if err := checkEntry(fact.Entry, entries); err != nil {
+		if known != nil { // one more source takes nothing away from a fact
+			w.RememberOptions = RememberOptions{DrawnFrom: w.DrawnFrom, Tags: w.Tags, Pinned: w.Pinned}
+			if !known.Expires.IsZero() && !source.Expires.IsZero() {
+				w.TTL = later(known.Expires, source.Expires).Sub(t.now)
+			}
+		}
+	}
+	return writes, nil
+}
+
+// inherited returns the options of a fact that is drawn from source.
+func inherited(t *txn, source *store.Record, owner store.Owner) RememberOptions {
+	o := RememberOptions{
+		Level: ownerOf(owner).Level, DrawnFrom: []string{source.ID},
+		Category: source.Category, Tags: source.Tags, Attributes: shortAttributes(source.Attributes),
+		Author: source.Author, Time: source.Time, Source: source.Source, SourceID: source.SourceID,
+		Importance: source.Importance, Confidence: source.Confidence, Pinned: source.Pinned,
+	}
+	if !source.Expires.IsZero() {
+		o.TTL = source.Expires.Sub(t.now)
+	}
+	return o
+}
+
+// shortAttributes returns those that are small enough to be copied to every fact.
+func shortAttributes(attributes map[string]string) map[string]string {
+	short := maps.Clone(attributes)
+	maps.DeleteFunc(short, func(_, value string) bool { return len(value) > maxName })
+	return short
+}
+
+// extractEdited extracts from a message as it will be, if the edit asks for that, is valid and has a text.
+func (v *View) extractEdited(ctx context.Context, id string, edit Edit) (jobs.Extraction, error) {
+	if !edit.Extract || edit.Text == nil {
+		return jobs.Extraction{}, nil
+	}
+	edited, err := v.withFact(ctx, id, (*View).writable, func(t *txn, r *store.Record) error {
+		return edit.apply(t.moment, r) // r is not put
+	})
+	if err != nil {
+		return jobs.Extraction{}, err
+	}
+	return jobs.Extract(ctx, v.m.modelFor(JobExtract), []jobs.Source{sourceOf(&edited)})[0], nil
+}
+
+// reviseDrawn passes an edit of a message on to what was drawn from it before.
+// If the message was read again or reworded, only what was found in it keeps its support.
+func (v *View) reviseDrawn(t *txn, message *store.Record, edit Edit, reworded bool, found jobs.Extraction) error {
+	holds := map[string]bool{}
+	for _, text := range found.Texts {
+		holds[textKey(&store.Record{Kind: string(KindFact), Text: text})] = true
+	}
+	reread := found.Method != ""
+	edit.Text, edit.Title, edit.Attributes = nil, nil, shortAttributes(edit.Attributes)
+	for _, owner := range message.Links {
+		drawn, err := t.drawnFrom(message, owner)
+		if err != nil {
+			return err
+		}
+		var stale []*store.Record
+		for _, r := range drawn {
+			if (reworded || reread) && !holds[textKey(r)] {
+				stale = append(stale, r)
+			} else if len(r.DrawnFrom) == 1 && slices.ContainsFunc(r.Links, v.mayWrite) {
+				if err := edit.apply(t.moment, r); err != nil {
+					return err
+				}
+				t.put(r)
+			}
+		}
+		if err := t.withdrawFrom(stale, message, owner, true); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// numberedEntry renders text from f for a prompt whose reply refers to it by number.
-func numberedEntry(number int, f *Fact, text string) string {
-	return prompt.Entry(text, cmp.Or(f.Author, f.Source, "unknown"), fmt.Sprintf("entry %d", number), f.Time.Format(time.DateOnly), f.Title)
 }

@@ -238,7 +238,7 @@ func (j *importJob) embed(ctx context.Context, batch []importLine) error {
 	}
 	texts := make([]string, len(lacking))
 	for i, f := range lacking {
-		texts[i] = passage(&f.Record)
+		texts[i] = searchedText(&f.Record)
 	}
 	e, err := j.m.embed(ctx, &known, embed.Passage, texts)
 	j.result.Warning = e.warning

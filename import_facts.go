@@ -15,6 +15,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/memory/memory/internal/loosejson"
+	"github.com/memory/memory/internal/plaintext"
 	"github.com/memory/memory/store"
 )
 
@@ -66,11 +67,11 @@ func readRecord(o *loosejson.Object) store.Record {
 	r := store.Record{
 		ID: o.ID("id"), Key: o.String("dedupe_key"), Text: o.String("text"), Title: o.String("title"),
 		Kind: cmp.Or(strings.ToLower(strings.TrimSpace(o.String("kind"))), string(KindFact)), Category: o.String("category"),
-		Tags: union(o.Labels("tags"), nil), Attributes: o.Map("attributes"),
+		Tags: plaintext.Distinct(o.Labels("tags")), Attributes: o.Map("attributes"),
 		Author: o.String("author"), Agent: o.String("agent"), Source: o.String("source"), SourceID: o.ID("source_id"),
 		Importance: o.Float("importance"), Confidence: o.Float("confidence"),
 		Thread: o.ID("thread"), Position: o.Count("position"), FirstLine: o.Count("first_line"), LastLine: o.Count("last_line"),
-		DrawnFrom: union(o.Strings("drawn_from"), nil), Replaces: o.ID("replaces"), ReplacedBy: o.ID("replaced_by"),
+		DrawnFrom: plaintext.Distinct(o.Strings("drawn_from")), Replaces: o.ID("replaces"), ReplacedBy: o.ID("replaced_by"),
 		Time: at("time"), Restored: at("restored_at"), Replaced: at("replaced_at"), Expires: at("expires_at"),
 		Created: at("created_at"), Updated: at("updated_at"), Accessed: at("last_accessed"), Accesses: o.Count("access_count"),
 		Pinned: o.Bool("pinned"), Base: o.Float("base"), BaseSince: at("base_since"),

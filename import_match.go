@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/memory/memory/internal/plaintext"
 	"github.com/memory/memory/store"
 )
 
@@ -141,7 +142,7 @@ func differingField(r, stored *store.Record) string {
 		return "pin"
 	case !r.Replaced.IsZero() && stored.Replaced.IsZero():
 		return "history"
-	case len(union(stored.Tags, r.Tags)) > len(stored.Tags):
+	case len(plaintext.Distinct(stored.Tags, r.Tags)) > len(stored.Tags):
 		return "tags"
 	}
 	for name, value := range r.Attributes {
@@ -179,7 +180,7 @@ func (t *txn) leaveToTwins(r *store.Record) (twin *store.Record, err error) {
 // addLabels gives r what its twin from the input has and it lacks, within the limits of a fact.
 func (t *txn) addLabels(r, from *store.Record) {
 	merged := *r
-	merged.Category, merged.Pinned, merged.Tags = cmp.Or(r.Category, from.Category), r.Pinned || from.Pinned, union(r.Tags, from.Tags)
+	merged.Category, merged.Pinned, merged.Tags = cmp.Or(r.Category, from.Category), r.Pinned || from.Pinned, plaintext.Distinct(r.Tags, from.Tags)
 	if len(from.Attributes) > 0 {
 		merged.Attributes = maps.Clone(from.Attributes)
 		maps.Copy(merged.Attributes, r.Attributes)

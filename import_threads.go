@@ -168,7 +168,7 @@ func (p *threadPlan) checkChunk(t *txn, r *store.Record) (present bool, err erro
 	seq, taken := p.taken[r.Position]
 	if seq != 0 {
 		held, err := t.load(store.Lookup{Seqs: []int64{seq}})
-		if err != nil || len(held) == 1 && passage(held[0]) == passage(r) {
+		if err != nil || len(held) == 1 && searchedText(held[0]) == searchedText(r) {
 			return err == nil, err
 		}
 	}

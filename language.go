@@ -1,12 +1,11 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"strconv"
-	"strings"
+
+	"github.com/memory/memory/internal/jobs"
 )
 
 // A LanguageModel writes the reply to a prompt. Package llm has one for
@@ -36,44 +35,22 @@ type Job string
 
 // The jobs that a memory has for a language model.
 const (
-	JobExtract   Job = "extract"   // for [View.Learn]
+	JobExtract   Job = "extract"   // for [RememberOptions.Extract]
 	JobAnswer    Job = "answer"    // for [View.Ask]
 	JobSummarize Job = "summarize" // for [View.Resume]
 )
 
-// ErrLanguageModel means the language model failed, or twice gave a reply that could not be used.
-var ErrLanguageModel = errors.New("language model failed")
-
-// consult returns the model's reply, once check has accepted it, and the model's name.
-func consult[T any](ctx context.Context, model LanguageModel, p Prompt, check func(*T) error) (reply T, name string, err error) {
-	for range 2 {
-		completion, failure := model.Complete(ctx, p)
-		if failure != nil {
-			return *new(T), "", fmt.Errorf("%w: %w", ErrLanguageModel, failure)
-		}
-		reply = *new(T)
-		if len(completion.Text) > MaxText || json.Unmarshal([]byte(completion.Text), &reply) != nil {
-			err = errors.New("it is not the JSON that was asked for")
-		} else if err = check(&reply); err == nil {
-			return reply, completion.Model, nil
-		}
-		p.System += "\nYour last reply was refused: " + err.Error() + "."
+// modelFor returns nil if there is no language model.
+func (m *Memory) modelFor(job Job) jobs.Model {
+	if m.opts.LanguageModel == nil {
+		return nil
 	}
-	return *new(T), "", fmt.Errorf("%w: its reply was refused: %w", ErrLanguageModel, err)
+	return func(ctx context.Context, p jobs.Prompt) (reply, name string, err error) {
+		c, err := m.opts.LanguageModel.Complete(ctx, Prompt{Job: job, System: p.System, User: p.User, Schema: p.Schema})
+		return c.Text, c.Model, err
+	}
 }
 
-// entrySchema is the JSON Schema of an entry's number, from 1 to n.
-func entrySchema(n int) string {
-	numbers := make([]string, n)
-	for i := range numbers {
-		numbers[i] = strconv.Itoa(i + 1)
-	}
-	return `{"type":"integer","enum":[` + strings.Join(numbers, ",") + `]}`
-}
-
-func checkEntry(number, n int) error {
-	if number < 1 || number > n {
-		return fmt.Errorf("there is no entry %d", number)
-	}
-	return nil
+func sourceOf(f *Fact) jobs.Source {
+	return jobs.Source{Text: f.Text, Author: cmp.Or(f.Author, f.Source, "unknown"), Title: f.Title, Time: f.Time}
 }

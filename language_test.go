@@ -49,8 +49,8 @@ func extracted(facts ...string) string {
 	return string(reply) + "]}"
 }
 
-func learn(t testing.TB, v *memory.View, text string) memory.Learned {
-	return must(v.Learn(t.Context(), memory.Draft{Text: text}))[0]
+func extract(t testing.TB, v *memory.View, text string) memory.Saved {
+	return must(v.Remember(t.Context(), text, &memory.RememberOptions{Extract: true}))
 }
 
 func factsOf(t testing.TB, v *memory.View) []string {

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/memory/memory/internal/plaintext"
 	"github.com/memory/memory/store"
 )
 
@@ -39,16 +40,12 @@ func describeBytes(n int) string {
 	return fmt.Sprintf("%d KiB", n>>10)
 }
 
-func isBlank(s string) bool {
-	return !strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsSpace(r) && !unicode.In(r, unicode.Cc, unicode.Cf) })
-}
-
 // checkText checks a string that must say something.
 func checkText(what, s string, limit int) error {
 	if err := checkString(what, s, limit); err != nil {
 		return err
 	}
-	if isBlank(s) {
+	if plaintext.IsBlank(s) {
 		return invalid("%s is blank", what)
 	}
 	return nil

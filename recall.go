@@ -3,7 +3,6 @@ package memory
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -142,7 +141,7 @@ func (v *View) search(ctx context.Context, at *moment, query string, o RecallOpt
 		return result.Hits, warning, err
 	}
 	hits, failure, err := v.rerank(ctx, query, o, result)
-	return hits, errors.Join(warning, failure), err
+	return hits, joinWarnings(warning, failure), err
 }
 
 // withQuery embeds a query, and calls fn with it and the view's index.

@@ -9,9 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/memory/memory/internal/plaintext"
 	"github.com/memory/memory/store"
 )
 
@@ -46,11 +44,7 @@ func expired(r *store.Record, now time.Time) bool {
 
 // textKey is equal for texts of one kind that differ only in Unicode form, case or white space.
 func textKey(r *store.Record) string {
-	return digest("text", r.Kind, foldText(r.Text))
-}
-
-func foldText(text string) string {
-	return strings.Join(strings.Fields(norm.NFC.String(cases.Fold().String(norm.NFD.String(text)))), " ")
+	return digest("text", r.Kind, plaintext.Fold(r.Text))
 }
 
 // memberKey is equal when a thread member is sent again. Nth tells apart equal members of one batch.
@@ -62,16 +56,4 @@ func memberKey(r *store.Record, nth int) string {
 func digest(parts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return base64.RawURLEncoding.EncodeToString(sum[:18])
-}
-
-// union returns the distinct strings of both lists, in order of first appearance.
-func union(a, b []string) []string {
-	var all []string
-	seen := make(map[string]bool, len(a)+len(b))
-	for _, s := range slices.Concat(a, b) {
-		if !seen[s] {
-			seen[s], all = true, append(all, s)
-		}
-	}
-	return all
 }

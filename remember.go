@@ -10,7 +10,7 @@ import (
 // RememberOptions describes a new fact. Nil and the zero value both mean the defaults.
 type RememberOptions struct {
 	Level      Level // empty means the view's home
-	Kind       Kind  // empty means KindFact
+	Kind       Kind  // empty means KindFact, or KindMessage with Extract
 	Title      string
 	Category   string
 	Tags       []string
@@ -36,6 +36,12 @@ type RememberOptions struct {
 	// forgotten when the last of them is forgotten or has its text changed.
 	DrawnFrom []string
 
+	// Extract also draws short facts from the text, once that is stored: with
+	// [Options.LanguageModel], or else by picking the sentences that state
+	// something. They take its author, time, labels, pin and lifetime. A text
+	// that is sent again is read again only if it has no facts.
+	Extract bool
+
 	// EmbedLater commits without waiting for the model. Later writes,
 	// [Memory.Reembed] and [Memory.Compact] add the vector.
 	EmbedLater bool
@@ -58,8 +64,14 @@ type Saved struct {
 	// Closeness never merges or drops anything.
 	Near []Hit `json:"near,omitempty"`
 
-	// Warning says why the fact has no vector yet, and is found by keywords only.
-	// It wraps [embed.ErrUnavailable] or [ErrModelMismatch].
+	// With Extract, Extracted holds the facts that are drawn from this one. Method
+	// is "rules" or the language model's name, if this call read the text.
+	Extracted []Saved `json:"extracted,omitempty"`
+	Method    string  `json:"method,omitempty"`
+
+	// Warning says why the fact has no vector yet, and is found by keywords only:
+	// it then wraps [embed.ErrUnavailable] or [ErrModelMismatch]. It also says why
+	// extraction gave nothing, or less than it might have.
 	Warning error `json:"-"`
 }
 
@@ -103,7 +115,9 @@ func (v *View) remember(ctx context.Context, drafts []Draft) ([]Saved, []*store.
 	for i, w := range writes {
 		records[i] = w.result
 	}
-	return v.outcomes(at, &z, writes), records, nil
+	saved := v.outcomes(at, &z, writes)
+	v.extractFrom(ctx, drafts, saved)
+	return saved, records, nil
 }
 
 // outcomes describes writes that have committed.

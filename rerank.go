@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/memory/memory/internal/plaintext"
 	"github.com/memory/memory/internal/rank"
 	"github.com/memory/memory/store"
 )
@@ -71,8 +72,7 @@ func (v *View) rerankedTexts(ctx context.Context, hits []rank.Hit) ([]string, er
 }
 
 func spoken(r *store.Record) string {
-	text := passage(r)
-	text = strings.ToValidUTF8(text[:min(len(text), maxRerankedBytes)], "")
+	text := plaintext.Start(searchedText(r), maxRerankedBytes)
 	if r.Thread != "" && r.Author != "" && r.Kind != string(KindChunk) {
 		return r.Author + ": " + text
 	}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/memory/memory/internal/jobs"
 )
 
 // RunAttribute is the attribute that holds the name of a step's run.
@@ -110,6 +112,48 @@ func (v *View) Steps(ctx context.Context, run string) (_ []Step, err error) {
 	}
 	slices.SortFunc(steps, func(a, b Step) int { return cmp.Compare(a.Number, b.Number) })
 	return steps, nil
+}
+
+// A Run is what an agent needs to go on where it stopped.
+type Run struct {
+	Objective string `json:"objective"` // the latest that a step gave
+	Steps     []Step `json:"steps"`
+	Next      int    `json:"next"` // the number of the next step
+	Summary   string `json:"summary"`
+
+	// Method is the name of the language model that wrote the summary, or "digest".
+	Method string `json:"method"`
+
+	// Warning says why the summary is a digest although there is a language model.
+	Warning error `json:"-"`
+}
+
+// Resume returns the history of the home's run of this name, with a summary by
+// [Options.LanguageModel] or else a plain digest. Of a long run, the summary
+// covers the latest steps. A run that has not begun has no steps and no summary.
+// It changes nothing.
+func (v *View) Resume(ctx context.Context, name string) (run Run, err error) {
+	defer wrap(&err, "resume")
+	if run.Steps, err = v.Steps(ctx, name); err != nil {
+		return Run{}, err
+	}
+	if _, err := loadValue(ctx, v.m.store, v.home, threadPrefix+runPrefix+name, &run.Next); err != nil {
+		return Run{}, err
+	}
+	run.Next++
+	var steps []jobs.Step
+	for _, s := range run.Steps {
+		run.Objective = cmp.Or(s.Objective, run.Objective)
+		steps = append(steps, jobs.Step{Number: s.Number, Author: s.Saved.Author, Action: s.Action, Context: s.Context, Result: s.Result})
+	}
+	model := v.m.modelFor(JobSummarize)
+	if model != nil && len(steps) > 0 {
+		run.Summary, run.Method, run.Warning = jobs.Summarize(ctx, model, run.Objective, steps)
+	}
+	if run.Summary == "" {
+		run.Summary, run.Method = jobs.Digest(run.Objective, steps), "digest"
+	}
+	return run, nil
 }
 
 // A step's text is its only copy, so that an edit leaves nothing stale. Further

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/memory/memory/internal/plaintext"
 	"github.com/memory/memory/store"
 )
 
@@ -55,7 +56,7 @@ func (v *View) Merge(ctx context.Context, kept, repeat Fact) (_ Fact, err error)
 }
 
 func absorb(r, repeat *store.Record) {
-	r.Pinned, r.Tags = r.Pinned || repeat.Pinned, union(r.Tags, repeat.Tags)
+	r.Pinned, r.Tags = r.Pinned || repeat.Pinned, plaintext.Distinct(r.Tags, repeat.Tags)
 	r.Accesses, r.Accessed = r.Accesses+repeat.Accesses+1, later(r.Accessed, repeat.Accessed)
 	if repeat.BaseSince.After(r.BaseSince) && repeat.Base >= r.Base {
 		r.Base, r.BaseSince = repeat.Base, repeat.BaseSince

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"time"
 
+	"github.com/memory/memory/internal/jobs"
+	"github.com/memory/memory/internal/plaintext"
 	"github.com/memory/memory/store"
 )
 
@@ -26,39 +28,94 @@ type Edit struct {
 	Confidence *float64
 	Pinned     *bool
 	TTL        *time.Duration // from now; 0 means that it never expires
+
+	// Extract is for a message that was stored with [RememberOptions.Extract].
+	// Facts are drawn from a new Text, and those that still hold keep their ids.
+	// The other changes, except to the title, pass on to the facts that are drawn
+	// from this message alone.
+	Extract bool
 }
 
 // Update changes a fact in place, for all its owners, and is not a use. Text,
-// vectors and keywords change together. Text that repeats another current fact
+// vectors, keywords and what was drawn from the fact change together: a new text
+// no longer supports what the old one did. Text that repeats another current fact
 // gives [ErrConflict]. To keep the old text as history, see [RememberOptions.Replaces].
 func (v *View) Update(ctx context.Context, id string, edit Edit) (saved Saved, err error) {
 	defer wrap(&err, "update")
-	if orZero(edit.TTL) < 0 {
-		return Saved{}, invalid("the TTL is negative")
+	if v.err != nil {
+		return Saved{}, v.err
 	}
-	var z vectorizer
-	var reworded *store.Record
-	saved.Fact, err = v.withFact(ctx, id, (*View).writable, func(t *txn, r *store.Record) error {
-		before := *r
-		edit.apply(t.moment, r)
-		if err := checkRecord(r); err != nil {
-			return err
-		}
-		if reworded = nil; passage(r) != passage(&before) {
-			reworded = r
-			if err := v.reword(t, &z, r, &before); err != nil {
-				return err
-			}
-		}
-		return v.putUnique(t, r)
-	})
-	if err == nil && reworded != nil {
-		saved.Warning, saved.Near = z.warning, v.near(ctx, reworded)
+	u := update{v: v, id: id, edit: edit}
+	if u.found, err = v.extractEdited(ctx, id, edit); err != nil {
+		return Saved{}, err
 	}
-	return saved, err
+	at, err := v.m.write(ctx, u.apply)
+	if err != nil {
+		return Saved{}, err
+	}
+	saved.Fact = at.fact(*u.record, v.maySee)
+	if u.embedded {
+		saved.Warning, saved.Near = u.z.warning, v.near(ctx, u.record)
+	}
+	if edit.Extract && edit.Text == nil {
+		v.listExtracted(ctx, &saved)
+	} else if edit.Extract {
+		saved.Extracted = v.outcomes(at, &u.z, u.drawn)
+		saved.noteExtraction(u.found)
+	}
+	return saved, nil
 }
 
-func (e *Edit) apply(at *moment, r *store.Record) {
+// An update is one call of Update.
+type update struct {
+	v     *View
+	id    string
+	edit  Edit
+	found jobs.Extraction
+	z     vectorizer
+
+	// Of the last attempt.
+	record   *store.Record
+	embedded bool
+	drawn    []plannedWrite
+}
+
+func (u *update) apply(t *txn) error {
+	r, err := u.v.writable(t, u.id)
+	if err != nil {
+		return err
+	}
+	before := *r
+	if err := u.edit.apply(t.moment, r); err != nil {
+		return err
+	}
+	if u.record, u.embedded = r, searchedText(r) != searchedText(&before); u.embedded {
+		if err := u.z.fill(t, r); err != nil {
+			return err
+		}
+	}
+	if reworded := rekey(r, &before); u.edit.Extract {
+		err = u.v.reviseDrawn(t, r, u.edit, reworded, u.found)
+	} else if reworded {
+		err = t.withdraw(r, r.Links, true)
+	}
+	if err != nil {
+		return err
+	}
+	if err := u.v.putUnique(t, r); err != nil || len(u.found.Texts) == 0 {
+		return err
+	}
+	if u.drawn, err = u.v.planDrawn(t, r, u.found.Texts); err != nil {
+		return err
+	}
+	return u.v.applyWrites(t, &u.z, u.drawn)
+}
+
+// apply changes r, and checks the result.
+func (e *Edit) apply(at *moment, r *store.Record) error {
+	if orZero(e.TTL) < 0 {
+		return invalid("the TTL is negative")
+	}
 	wasTemporary := r.Category == CategoryTemporary
 	if r.Pinned && e.Pinned != nil && !*e.Pinned {
 		refresh(r, at.now) // it fades from now, not from before it was pinned
@@ -76,7 +133,7 @@ func (e *Edit) apply(at *moment, r *store.Record) {
 		r.Time = cmp.Or(instant(*e.Time), r.Created)
 	}
 	if e.Tags != nil {
-		r.Tags = union(e.Tags, nil)
+		r.Tags = plaintext.Distinct(e.Tags)
 	}
 	if e.Attributes != nil {
 		r.Attributes = maps.Clone(e.Attributes)
@@ -87,6 +144,7 @@ func (e *Edit) apply(at *moment, r *store.Record) {
 		r.Expires = at.expiry(r.Category, 0)
 	}
 	r.Updated = later(r.Updated, at.now)
+	return checkRecord(r)
 }
 
 func set[T any](field, value *T) {
@@ -105,14 +163,4 @@ func rekey(r, before *store.Record) bool {
 		r.Key = key
 	}
 	return true
-}
-
-// reword brings everything that was derived from r's former text up to date.
-func (v *View) reword(t *txn, z *vectorizer, r, before *store.Record) error {
-	if rekey(r, before) {
-		if err := t.withdraw(r, r.Links, true); err != nil {
-			return err
-		}
-	}
-	return z.fill(t, r)
 }

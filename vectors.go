@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/memory/memory/embed"
+	"github.com/memory/memory/internal/plaintext"
 	"github.com/memory/memory/store"
 )
 
@@ -102,8 +102,7 @@ func unit(v embed.Vector) (embed.Vector, error) {
 
 // embedQuery returns a nil vector when the search has to use keywords only.
 func (m *Memory) embedQuery(ctx context.Context, s *settings, query string) (vector embed.Vector, warning, err error) {
-	query = strings.ToValidUTF8(query[:min(len(query), maxEmbeddedQuery)], "")
-	e, err := m.embed(ctx, s, embed.Query, []string{query})
+	e, err := m.embed(ctx, s, embed.Query, []string{plaintext.Start(query, maxEmbeddedQuery)})
 	if e.vectors == nil {
 		return nil, e.warning, err
 	}
@@ -117,8 +116,8 @@ func (m *Memory) embedQuery(ctx context.Context, s *settings, query string) (vec
 	return vector, nil, err
 }
 
-// passage is the text that a record's vectors are made from.
-func passage(r *store.Record) string {
+// searchedText is the text that a record's vectors are made from.
+func searchedText(r *store.Record) string {
 	if r.Title == "" {
 		return r.Text
 	}
@@ -128,7 +127,7 @@ func passage(r *store.Record) string {
 // A vectorizer gives records their vectors during one call. It remembers them,
 // so that a txn that starts over does not embed again.
 type vectorizer struct {
-	known   map[string][]embed.Vector // by passage
+	known   map[string][]embed.Vector // by searchedText
 	warning error
 }
 
@@ -139,7 +138,7 @@ func (z *vectorizer) fill(t *txn, records ...*store.Record) error {
 	}
 	var missing []string
 	for _, r := range records {
-		text := passage(r)
+		text := searchedText(r)
 		if _, ok := z.known[text]; !ok {
 			z.known[text], missing = nil, append(missing, text)
 		}
@@ -153,7 +152,7 @@ func (z *vectorizer) fill(t *txn, records ...*store.Record) error {
 		z.known[missing[i]] = windows
 	}
 	for _, r := range records {
-		if err := t.setVectors(r, z.known[passage(r)]); err != nil {
+		if err := t.setVectors(r, z.known[searchedText(r)]); err != nil {
 			return err
 		}
 	}

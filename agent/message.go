@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/memory/memory"
+	"github.com/memory/memory/internal/plaintext"
 )
 
 // A MessageType says which of a [Message]'s fields it uses.
@@ -117,8 +118,8 @@ func (a *Agent) Compose(ctx context.Context, m Message) (Message, error) {
 		return Message{}, err
 	}
 	brief := &m.Context
-	brief.Warnings = union(brief.Warnings, recalled["warnings"])
-	brief.Existing.CurrentPatterns = union(brief.Existing.CurrentPatterns, recalled["patterns"])
+	brief.Warnings = plaintext.Distinct(brief.Warnings, recalled["warnings"])
+	brief.Existing.CurrentPatterns = plaintext.Distinct(brief.Existing.CurrentPatterns, recalled["patterns"])
 	insights := map[string]json.RawMessage{}
 	for _, name := range []string{"decisions", "conventions", "related"} {
 		if len(recalled[name]) > 0 {
@@ -133,7 +134,7 @@ func (a *Agent) Compose(ctx context.Context, m Message) (Message, error) {
 // recallFor returns texts by the part of a brief that they belong in.
 func (a *Agent) recallFor(ctx context.Context, m Message) (map[string][]string, error) {
 	parts := map[string][]string{}
-	add := func(part, text string) { parts[part] = append(parts[part], start(text, longExcerpt)) }
+	add := func(part, text string) { parts[part] = append(parts[part], plaintext.Start(text, longExcerpt)) }
 	flags, err := a.openFlags(ctx, func(f Flag) bool { return f.isFor(a.name) || a.maySee(f) && f.isFor(m.To) })
 	if err != nil {
 		return nil, err
@@ -149,7 +150,7 @@ func (a *Agent) recallFor(ctx context.Context, m Message) (map[string][]string, 
 		add("patterns", strings.TrimPrefix(p.Text, patternLead))
 	}
 	query := strings.Join([]string{m.Context.Task, m.Context.Location.File, m.Context.Location.Method}, " ")
-	found, err := a.view.Recall(ctx, start(query, maxQuery), &memory.RecallOptions{Limit: 15})
+	found, err := a.view.Recall(ctx, plaintext.Start(query, maxQuery), &memory.RecallOptions{Limit: 15})
 	for _, hit := range found.Hits {
 		switch {
 		case hit.Category == CategoryWarning:
@@ -167,16 +168,6 @@ func (a *Agent) recallFor(ctx context.Context, m Message) (map[string][]string, 
 		}
 	}
 	return parts, err
-}
-
-func union(given, more []string) []string {
-	all := slices.Clone(given)
-	for _, text := range more {
-		if !slices.Contains(all, text) {
-			all = append(all, text)
-		}
-	}
-	return all
 }
 
 // action describes the message for a history.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/memory/memory"
 	"github.com/memory/memory/agent/internal/capture"
+	"github.com/memory/memory/internal/plaintext"
 )
 
 const (
@@ -51,7 +52,7 @@ func (s *saver) keep(ctx context.Context, candidates []candidate) error {
 // facts again reinforces that. Being merely similar changes nothing: a
 // contradiction is similar too.
 func (s *saver) draftFor(ctx context.Context, c candidate) (_ memory.Draft, wanted bool, err error) {
-	found, err := s.view.Recall(ctx, start(c.said, maxQuery), &memory.RecallOptions{
+	found, err := s.view.Recall(ctx, plaintext.Start(c.said, maxQuery), &memory.RecallOptions{
 		Ranking: memory.KeywordsAlone, Peek: true, Limit: 5, MinScore: -1,
 		Filter: memory.Filter{Kinds: []memory.Kind{memory.KindFact, memory.KindChunk, memory.KindMessage}},
 	})
@@ -119,7 +120,7 @@ func (s *saver) keepRecurring(ctx context.Context) error {
 		}
 		for _, c := range weak {
 			key := digest(capture.Gist(c.said))
-			runs := union((*all)[key].Runs, []string{run})
+			runs := plaintext.Distinct((*all)[key].Runs, []string{run})
 			if (*all)[key] = (sighting{runs, s.view.Now().Unix()}); len(runs) >= runsToKeep {
 				recurring = append(recurring, c)
 				delete(*all, key)

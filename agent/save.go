@@ -13,6 +13,7 @@ import (
 
 	"github.com/memory/memory"
 	"github.com/memory/memory/agent/internal/capture"
+	"github.com/memory/memory/internal/plaintext"
 )
 
 // MaxOutput is the size in bytes of the longest output that [Agent.Save] takes.
@@ -217,7 +218,7 @@ func (s *saver) consider(c candidate) {
 	switch {
 	case gist == "" || s.seen[gist]:
 	case len(c.Text) > memory.MaxText:
-		s.skip(fmt.Errorf("the line that starts %q is over the limit of 1 MiB", start(c.said, 40)))
+		s.skip(fmt.Errorf("the line that starts %q is over the limit of 1 MiB", plaintext.Start(c.said, 40)))
 	case c.Importance >= s.opts.Threshold:
 		s.seen[gist], s.noteworthy = true, append(s.noteworthy, c)
 	case len(s.weak) < maxWeakPerRun:
@@ -260,7 +261,7 @@ func (s *saver) raiseFlags(ctx context.Context) error {
 func (s *saver) recordActions(ctx context.Context) error {
 	for i, act := range s.actions {
 		files := slices.DeleteFunc(s.maskAll(act.Files), func(file string) bool { return strings.TrimSpace(file) == "" || len(file) > maxQuery })
-		s.actions[i].Action, s.actions[i].Files = start(s.mask(act.Action), maxAction), files[:min(len(files), maxFiles)]
+		s.actions[i].Action, s.actions[i].Files = plaintext.Start(s.mask(act.Action), maxAction), files[:min(len(files), maxFiles)]
 	}
 	saved, err := s.record(ctx, s.SaveOptions, s.actions...)
 	for _, step := range saved {

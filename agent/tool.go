@@ -14,6 +14,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/memory/memory"
+	"github.com/memory/memory/internal/plaintext"
 )
 
 // A Tool is a function that a model can call, in a form that any framework can offer.
@@ -110,7 +111,7 @@ func (s shape) decode(arguments json.RawMessage, into any) error {
 	}
 	maps.DeleteFunc(fields, func(_ string, value any) bool { return value == nil })
 	if err := s.Validate(fields); err != nil {
-		return errors.New(start(err.Error(), 500)) // it may quote a long argument
+		return errors.New(plaintext.Start(err.Error(), 500)) // it may quote a long argument
 	}
 	return json.Unmarshal(arguments, into)
 }

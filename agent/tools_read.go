@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/memory/memory"
+	"github.com/memory/memory/internal/plaintext"
 )
 
 // These keep any answer well under the 25,000 tokens at which hosts cut one. Excerpts are in bytes.
@@ -48,7 +49,7 @@ type preview struct {
 
 func previewOf(f memory.Fact, limit int) preview {
 	p := preview{
-		ID: f.ID, Text: start(f.Text, limit), Cut: len(f.Text) > limit, Category: f.Category,
+		ID: f.ID, Text: plaintext.Start(f.Text, limit), Cut: len(f.Text) > limit, Category: f.Category,
 		Author: cmp.Or(f.Author, f.Source), Date: f.Time.Format(time.DateOnly), Pinned: f.Pinned,
 	}
 	if len(f.Owners) > 0 {
@@ -57,22 +58,11 @@ func previewOf(f memory.Fact, limit int) preview {
 	return p
 }
 
-// start returns the whole characters within the first limit bytes of text.
-func start(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit]
-}
-
 func noteOf(warning error) string {
 	if warning == nil {
 		return ""
 	}
-	return "Keywords only for now: " + start(warning.Error(), shortExcerpt)
+	return "Keywords only for now: " + plaintext.Start(warning.Error(), shortExcerpt)
 }
 
 // amount returns usual in place of 0, and at most largest.

@@ -59,7 +59,7 @@ func TestEveryJobsPromptIsStrictAndFitsASmallContext(t *testing.T) {
 	must(v.Ask(t.Context(), "Is staging slow?", &memory.AskOptions{
 		Recall: memory.RecallOptions{Limit: 100, MinScore: -1, Reranker: client.Reranker("")}, Run: "r", Resume: true,
 	}))
-	must(v.Learn(t.Context(), memory.Draft{Text: long[:3000]}))
+	must(v.Remember(t.Context(), long[:3000], &memory.RememberOptions{Extract: true}))
 	if len(f.requests) != 4 {
 		t.Fatalf("%d requests, want one each to rerank, answer, summarise and extract", len(f.requests))
 	}
@@ -84,8 +84,8 @@ func TestLive(t *testing.T) {
 	client := must(llm.New(llm.Options{Provider: llm.LlamaCpp, URL: url, MaxTokens: 400, Timeout: 4 * time.Minute}))
 	v := memorytest.New(t, &memory.Options{LanguageModel: client}).In(memory.Scope{User: "Ana"})
 
-	learned := must(v.Learn(t.Context(), memory.Draft{Text: "Hi! I moved to Porto, and I have a cat called Miso."}))[0]
-	for _, fact := range learned.Facts {
+	learned := must(v.Remember(t.Context(), "Hi! I moved to Porto, and I have a cat called Miso.", &memory.RememberOptions{Extract: true}))
+	for _, fact := range learned.Extracted {
 		t.Logf("fact: %s", fact.Text)
 	}
 	a := must(v.Ask(t.Context(), "What is Ana's cat called?", &memory.AskOptions{

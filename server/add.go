@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/memory/memory"
+	"github.com/memory/memory/embed"
+	"github.com/memory/memory/internal/plaintext"
 )
 
 type messagesRequest struct {
@@ -59,7 +61,7 @@ func (c *call) addMessages(ctx context.Context, r *messagesRequest) (messagesRes
 }
 
 // add stores messages. Those of a conversation may repeat each other.
-func (c *call) add(ctx context.Context, r *messagesRequest, conversation bool) (messagesResponse, []memory.Learned, error) {
+func (c *call) add(ctx context.Context, r *messagesRequest, conversation bool) (messagesResponse, []memory.Saved, error) {
 	v, narrowing, err := c.narrowed(r.owners, r.RunID)
 	if err != nil {
 		return messagesResponse{}, nil, err
@@ -74,8 +76,8 @@ func (c *call) add(ctx context.Context, r *messagesRequest, conversation bool) (
 			d.SourceID = cmp.Or(d.SourceID, hash(d.Text))
 		}
 	}
-	learned, err := r.store(ctx, v, drafts)
-	return r.respond(learned), learned, err
+	saved, err := v.RememberAll(ctx, drafts)
+	return r.respond(saved), saved, err
 }
 
 func conversationThread(name string) string {
@@ -91,11 +93,11 @@ func (r *messagesRequest) drafts(scope memory.Scope) (drafts []memory.Draft) {
 	category, categories := r.Category.split()
 	for _, m := range r.Messages {
 		role := strings.ToLower(string(m.Role))
-		if role == "system" || role == "developer" || isBlank(string(m.Content)) {
+		if role == "system" || role == "developer" || plaintext.IsBlank(string(m.Content)) {
 			continue
 		}
 		d := memory.Draft{Text: string(m.Content), RememberOptions: memory.RememberOptions{
-			Kind: memory.KindMessage, Author: authorOf(role, scope), Time: r.Timestamp.time, Title: string(r.Title),
+			Kind: memory.KindMessage, Extract: r.infers(), Author: authorOf(role, scope), Time: r.Timestamp.time, Title: string(r.Title),
 			Category: category, Tags: r.Tags, Source: string(r.Source), SourceID: string(r.SourceID),
 			Importance: float64(r.Importance), Confidence: float64(r.Confidence),
 			Attributes: withoutEmpty(map[string]string{
@@ -122,45 +124,36 @@ func authorOf(role string, scope memory.Scope) string {
 	return role
 }
 
-func (r *messagesRequest) store(ctx context.Context, v *memory.View, drafts []memory.Draft) ([]memory.Learned, error) {
-	if r.infers() {
-		return v.Learn(ctx, drafts...)
-	}
-	saved, err := v.RememberAll(ctx, drafts)
-	learned := make([]memory.Learned, len(saved))
-	for i := range saved {
-		learned[i].Message = saved[i]
-	}
-	return learned, err
-}
-
-func (r *messagesRequest) respond(learned []memory.Learned) messagesResponse {
+func (r *messagesRequest) respond(messages []memory.Saved) messagesResponse {
 	response := messagesResponse{Memories: []row{}, Results: []result{}}
 	var warnings []error
-	for _, l := range learned {
-		response.Memories, response.Method = append(response.Memories, r.row(&l.Message.Fact)), cmp.Or(response.Method, l.Method)
-		if len(l.Facts) == 0 {
-			l.Facts = []memory.Saved{l.Message}
+	for _, m := range messages {
+		response.Memories, response.Method = append(response.Memories, r.row(&m.Fact)), cmp.Or(response.Method, m.Method)
+		if len(m.Extracted) == 0 {
+			m.Extracted = []memory.Saved{m}
 		}
-		for _, saved := range l.Facts {
+		for _, saved := range m.Extracted {
 			response.Results = append(response.Results, resultOf(&saved))
 		}
-		if l.Warning != nil {
-			warnings = append(warnings, l.Warning)
+		if m.Warning != nil {
+			warnings = append(warnings, m.Warning)
 		}
 	}
 	switch {
-	case len(learned) == 0:
+	case len(messages) == 0:
 		response.Note = "nothing was stored: every message was blank or a system message"
 	case len(warnings) > 0:
 		first := max(slices.IndexFunc(warnings, func(w error) bool { return errors.Is(w, memory.ErrLanguageModel) }), 0)
-		response.Note = fmt.Sprintf("%v (%d of %d messages); the original text is stored and searchable", warnings[first], len(warnings), len(learned))
+		response.Note = fmt.Sprintf("%v (%d of %d messages); the original text is stored and searchable", warnings[first], len(warnings), len(messages))
 	}
 	return response
 }
 
 func resultOf(s *memory.Saved) result {
-	r := result{VectorID: s.ID, Hash: hash(s.Text), Success: s.Warning == nil, IsDuplicate: s.Duplicate, Error: noteOf(s.Warning)}
+	r := result{VectorID: s.ID, Hash: hash(s.Text), Success: true, IsDuplicate: s.Duplicate}
+	if errors.Is(s.Warning, embed.ErrUnavailable) || errors.Is(s.Warning, memory.ErrModelMismatch) {
+		r.Success, r.Error = false, noteOf(s.Warning)
+	}
 	if s.Duplicate {
 		r.ExistingMemoryID = sourceOf(&s.Fact)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/memory/memory"
+	"github.com/memory/memory/internal/plaintext"
 )
 
 type reranking struct {
@@ -27,7 +28,7 @@ type answerResponse struct {
 	Known       bool     `json:"known" jsonschema:"False if memory holds no answer."`
 	Sources     []string `json:"sources" jsonschema:"The ids of the hits that the answer rests on."`
 	Memories    []hit    `json:"memories"`
-	Model       string   `json:"model" jsonschema:"The language model's name, or passages if none was consulted."`
+	Model       string   `json:"model" jsonschema:"The language model's name, or quotes if none was consulted."`
 	RerankModel string   `json:"rerankModel,omitempty"`
 	Note        string   `json:"note,omitempty"`
 }
@@ -42,7 +43,7 @@ func (c *call) answer(ctx context.Context, r *answerRequest) (answerResponse, er
 }
 
 func (c *call) consult(ctx context.Context, v *memory.View, r *answerRequest, opts memory.AskOptions) (answerResponse, memory.Answer, error) {
-	if !isBlank(string(r.Query)) {
+	if !plaintext.IsBlank(string(r.Query)) {
 		opts.Query = string(r.Query)
 	}
 	reranker, unranked := c.useReranker(&r.Rerank, &opts.Recall)
@@ -128,7 +129,7 @@ func (p *stepsRequest) step() *memory.Step {
 		return nil
 	}
 	step := &memory.Step{Number: int(p.StepNumber), Objective: string(p.TaskObjective), Context: string(p.Context)}
-	if !isBlank(string(p.Action)) {
+	if !plaintext.IsBlank(string(p.Action)) {
 		step.Action = string(p.Action)
 	}
 	return step

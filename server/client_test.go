@@ -164,6 +164,9 @@ func (c *client) document() *document {
 	served.Do(func() {
 		got(0, json.Unmarshal(c.serve(c.request("GET /openapi.json", "")).Body.Bytes(), &served.document))
 	})
+	if len(served.Paths) == 0 {
+		c.t.Fatal("the OpenAPI document has no routes, so nothing could be checked against it")
+	}
 	return &served.document
 }
 

@@ -19,7 +19,7 @@ import (
 func furnished(t testing.TB) (*client, map[string]any) {
 	c := newClient(t, nil, server.Options{})
 	v := c.m.In(memory.Scope{Project: "shop"})
-	got(v.Learn(t.Context(), memory.Draft{Text: "Staging is slow. Staging is shared."}))
+	got(v.Remember(t.Context(), "Staging is slow. Staging is shared.", &memory.RememberOptions{Extract: true}))
 	got(v.RecordStep(t.Context(), "r", memory.Step{Action: "Reset staging"}))
 	got(v.Ingest(t.Context(), "plan.md", strings.NewReader("# Staging\n\nIt moves in May."), nil))
 	got(agent.New(v, nil).RaiseFlag(t.Context(), agent.Flag{Message: "Staging is down"}))

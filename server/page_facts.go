@@ -6,9 +6,9 @@ import (
 	"errors"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/memory/memory"
+	"github.com/memory/memory/internal/plaintext"
 )
 
 const (
@@ -55,7 +55,7 @@ func (c *call) browse(ctx context.Context, r *browseRequest) (response browseRes
 			return response, err
 		}
 		if len(h.Text) > previewBytes {
-			h.Text = strings.ToValidUTF8(h.Text[:previewBytes], "") + "…"
+			h.Text = plaintext.Start(h.Text, previewBytes) + "…"
 		}
 		response.Facts = append(response.Facts, preview{h, forecast})
 	}
@@ -66,7 +66,7 @@ func (r *browseRequest) find(ctx context.Context, v *memory.View) (found memory.
 	filter := memory.Filter{
 		Tiers: listOf(memory.Tier(r.Tier)), Kinds: listOf(memory.Kind(r.Kind)), Categories: listOf(string(r.Category)), After: string(r.After),
 	}
-	if !isBlank(string(r.Query)) {
+	if !plaintext.IsBlank(string(r.Query)) {
 		return v.Recall(ctx, string(r.Query), &memory.RecallOptions{Filter: filter, Limit: pageLength / 2, Peek: true, Explain: true})
 	}
 	for f, err := range v.Facts(ctx, &filter) {
@@ -104,7 +104,23 @@ type threadRequest struct {
 
 type threadResponse struct {
 	Chunks []memory.Fact `json:"chunks,omitzero"`
-	Steps  []memory.Step `json:"steps,omitzero"`
+	Steps  []pageStep `json:"steps,omitzero"`
+}
+
+type pageStep struct {
+	Action  string `json:"action"`
+	Context string `json:"context"`
+	Result  string `json:"result"`
+	Fact    memory.Fact `json:"fact" jsonschema:"Its position is the step's number, and its title the objective."`
+}
+
+func stepsOf(ctx context.Context, v *memory.View, run string) ([]pageStep, error) {
+	steps, err := v.Steps(ctx, run)
+	shown := make([]pageStep, len(steps))
+	for i, s := range steps {
+		shown[i] = pageStep{s.Action, s.Context, s.Result, s.Saved.Fact}
+	}
+	return shown, err
 }
 
 func (c *call) readThread(ctx context.Context, r *threadRequest) (response threadResponse, err error) {
@@ -112,7 +128,7 @@ func (c *call) readThread(ctx context.Context, r *threadRequest) (response threa
 	switch {
 	case err != nil:
 	case r.Run != "":
-		response.Steps, err = v.Steps(ctx, string(r.Run))
+		response.Steps, err = stepsOf(ctx, v, string(r.Run))
 	case r.Document != "":
 		response.Chunks, err = collect(v.Facts(ctx, &memory.Filter{Kinds: listOf(memory.KindChunk), Thread: string(r.Document)}))
 		slices.SortFunc(response.Chunks, func(a, b memory.Fact) int { return cmp.Compare(a.Position, b.Position) })

@@ -40,7 +40,7 @@ type createResponse struct {
 
 func (c *call) createMemory(ctx context.Context, r *createRequest) (createResponse, error) {
 	m := &r.Metadata
-	added, learned, err := c.add(ctx, &messagesRequest{
+	added, saved, err := c.add(ctx, &messagesRequest{
 		Messages: []message{{Content: content(r.Content)}}, owners: r.owners, Infer: r.Infer,
 		Source: orZero(r.Source), SourceID: orZero(r.SourceID), Timestamp: orZero(r.Timestamp),
 		Tags: m.Tags, Category: m.Category, Title: orZero(m.Title), Origin: orZero(m.Origin), ContentURL: orZero(m.Others),
@@ -48,7 +48,7 @@ func (c *call) createMemory(ctx context.Context, r *createRequest) (createRespon
 	if err != nil {
 		return createResponse{}, err
 	}
-	return createResponse{added.Memories[0], learned[0].Message.Duplicate, added.Results, added.Method, added.Note}, nil
+	return createResponse{added.Memories[0], saved[0].Duplicate, added.Results, added.Method, added.Note}, nil
 }
 
 type idRequest struct {
@@ -101,15 +101,12 @@ func (c *call) updateMemory(ctx context.Context, r *updateRequest) (updateRespon
 
 // update changes f, and draws its facts again if it is a message that is meant to have some.
 func update(ctx context.Context, v *memory.View, f *memory.Fact, edit memory.Edit) (_ memory.Fact, note string, _ error) {
-	if f.Kind != memory.KindMessage || f.Attributes[inferAttribute] == "false" {
-		saved, err := v.Update(ctx, f.ID, edit)
-		return saved.Fact, noteOf(saved.Warning), err
-	}
+	edit.Extract = f.Kind == memory.KindMessage && f.Attributes[inferAttribute] != "false"
 	if edit.Text != nil && *edit.Text == f.Text {
 		edit.Text = nil
 	}
-	learned, err := v.Relearn(ctx, f.ID, edit)
-	return learned.Message.Fact, noteOf(learned.Warning, learned.Message.Warning), err
+	saved, err := v.Update(ctx, f.ID, edit)
+	return saved.Fact, noteOf(saved.Warning), err
 }
 
 func (r *updateRequest) edit(f *memory.Fact) memory.Edit {

@@ -13,6 +13,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/memory/memory"
+	"github.com/memory/memory/internal/plaintext"
 )
 
 // A value is a type of field with a rule. Its schema's description completes "must be".
@@ -35,10 +36,6 @@ func stringSchema(minLength, maxLength int, description string) *jsonschema.Sche
 	return &jsonschema.Schema{Type: "string", MinLength: &minLength, MaxLength: &maxLength, Description: description}
 }
 
-func isBlank(s string) bool {
-	return !strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsSpace(r) && !unicode.In(r, unicode.Cc, unicode.Cf) })
-}
-
 // content is text that may be blank.
 type content string
 
@@ -50,7 +47,7 @@ func (content) schema() *jsonschema.Schema {
 
 type text string
 
-func (t text) valid() bool { return content(t).valid() && !isBlank(string(t)) }
+func (t text) valid() bool { return content(t).valid() && !plaintext.IsBlank(string(t)) }
 
 func (text) schema() *jsonschema.Schema {
 	return stringSchema(1, memory.MaxText, "a string of up to 1 MiB that is not blank")
@@ -66,7 +63,7 @@ func (detail) schema() *jsonschema.Schema {
 
 type query string
 
-func (q query) valid() bool { return detail(q).valid() && !isBlank(string(q)) }
+func (q query) valid() bool { return detail(q).valid() && !plaintext.IsBlank(string(q)) }
 
 func (query) schema() *jsonschema.Schema {
 	return stringSchema(1, maxDetail, "a string of up to 64 KiB that is not blank")
@@ -75,7 +72,7 @@ func (query) schema() *jsonschema.Schema {
 type name string
 
 func (n name) valid() bool {
-	return n == "" || len(n) <= maxName && !isBlank(string(n)) && !strings.ContainsFunc(string(n), unicode.IsControl)
+	return n == "" || len(n) <= maxName && !plaintext.IsBlank(string(n)) && !strings.ContainsFunc(string(n), unicode.IsControl)
 }
 
 func (name) schema() *jsonschema.Schema {

@@ -56,7 +56,7 @@ func stockShop(t *testing.T, m *memorytest.Memory) {
 	for i := range 45 {
 		must(reviewer.Remember(ctx, fmt.Sprintf("Review %d found nothing", i+1), nil))
 	}
-	must(m.In(memory.Scope{User: "ana"}).Learn(ctx, memory.Draft{Text: "Hi! I work from Porto. My team owns billing."}))
+	must(m.In(memory.Scope{User: "ana"}).Remember(ctx, "Hi! I work from Porto. My team owns billing.", &memory.RememberOptions{Extract: true}))
 	must(m.In(memory.Scope{Team: "payments"}).Remember(ctx, "Releases go out on Tuesdays", nil))
 }
 

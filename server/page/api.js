@@ -13,7 +13,7 @@
  * @typedef {Fact & {score: number, signals?: Signal[], forecast: Forecast}} Preview
  * @typedef {{facts: Preview[], more: boolean, note?: string}} Listing
  * @typedef {{fact: Fact, forecast: Forecast, history: Fact[], sources: Fact[], drawn: Fact[]}} Inspection
- * @typedef {{number: number, objective: string, action: string, context: string, result: string, saved: Fact}} Step
+ * @typedef {{action: string, context: string, result: string, fact: Fact}} Step
  * @typedef {{chunks?: Fact[], steps?: Step[]}} Thread
  * @typedef {{name: string, chunks: number, updated_at: string}} StoredDocument
  * @typedef {{name: string, objective: string, steps: number, updated_at: string}} Run

@@ -76,12 +76,12 @@ function properties(fact) {
 
 /** @param {string} name @param {Step[]} steps @returns {Child[]} */
 function runDetails(name, steps) {
-  const objective = steps.findLast((step) => step.objective)?.objective;
+  const objective = steps.findLast((step) => step.fact.title)?.fact.title;
   return [
     h("header", {}, topLine(h("span.badge", {}, "Run"), counted(steps.length, "step")), h("p.stored.lead", {}, objective ?? name)),
     h("ol.timeline", {}, ...steps.map((step, i) => h(i === steps.length - 1 ? "li.current" : "li", {},
-      h("span.meta", {}, `Step ${step.number} · ${dateTime(step.saved.time)}`),
-      link({ ...step.saved, text: step.action }),
+      h("span.meta", {}, `Step ${step.fact.position} · ${dateTime(step.fact.time)}`),
+      link({ ...step.fact, text: step.action }),
       step.context && h("p.stored.quiet", {}, step.context),
       step.result && h("p.stored.quiet", {}, `→ ${step.result}`)))),
   ];

@@ -9,20 +9,21 @@ import (
 	"github.com/memory/memory"
 )
 
-func TestLearnLinksFactsToTheirMessages(t *testing.T) {
+func TestExtractionLinksFactsToTheirMessages(t *testing.T) {
 	m, model := openScripted(t, `{"facts":[{"entry":2,"text":" Ana lives in Porto. "},{"entry":2,"text":" "},{"entry":2,"text":"Ana has a cat."}]}`)
 	v, said := m.In(memory.Scope{User: "ana"}), m.Now().Add(-day)
-	reply := memory.RememberOptions{Thread: "chat", Time: said, Tags: []string{"home"}, Attributes: map[string]string{"a": "b", "long": strings.Repeat("x", 2000)}}
-	learned := must(v.Learn(t.Context(),
-		memory.Draft{Text: "Where do you live?", RememberOptions: memory.RememberOptions{Thread: "chat", Author: "bot"}},
-		memory.Draft{Text: "Porto, with my cat.", RememberOptions: reply}))
+	reply := memory.RememberOptions{Extract: true, Thread: "chat", Time: said, Tags: []string{"home"}, Attributes: map[string]string{"a": "b", "long": strings.Repeat("x", 2000)}}
+	saved := must(v.RememberAll(t.Context(), []memory.Draft{
+		{Text: "Where do you live?", RememberOptions: memory.RememberOptions{Extract: true, Thread: "chat", Author: "bot"}},
+		{Text: "Porto, with my cat.", RememberOptions: reply},
+	}))
 
 	equal(t, "prompts", len(model.prompts), 1)
-	fails(t, learned[0].Warning, nil, "extraction gave nothing")
-	equal(t, "method", learned[1].Method, "scripted")
+	fails(t, saved[0].Warning, nil, "extraction gave nothing")
+	equal(t, "method", saved[1].Method, "scripted")
 	texts(t, "facts", factsOf(t, v), "Ana has a cat.", "Ana lives in Porto.")
-	f := learned[1].Facts[0]
-	equal(t, "sources", f.DrawnFrom, []string{learned[1].Message.ID})
+	f := saved[1].Extracted[0]
+	equal(t, "sources", f.DrawnFrom, []string{saved[1].ID})
 	equal(t, "labels", fmt.Sprint(f.Author, f.Tags, f.Attributes, f.Time), fmt.Sprint("ana", []string{"home"}, map[string]string{"a": "b"}, said))
 	equal(t, "facts without a vector", must(m.Stats(t.Context())).PendingVectors, 0)
 }
@@ -38,26 +39,26 @@ func TestFailedExtractionLosesNothing(t *testing.T) {
 	} {
 		m, model := openScripted(t, replies...)
 		v := m.In(red)
-		l := learn(t, v, "Staging uses port 6543")
+		l := extract(t, v, "Staging uses port 6543")
 		fails(t, l.Warning, nil, "extraction gave nothing")
 		fails(t, l.Warning, nil, cause)
 		texts(t, cause, recalled(t, v, "staging port"), "Staging uses port 6543")
 		equal(t, "facts without a vector", must(m.Stats(t.Context())).PendingVectors, 0)
 
 		model.replies = []string{extracted("Staging's port is 6543.")}
-		equal(t, "facts from sending it again", len(learn(t, v, "Staging uses port 6543").Facts), 1)
+		equal(t, "facts from sending it again", len(extract(t, v, "Staging uses port 6543").Extracted), 1)
 		asked := len(model.prompts)
-		again := learn(t, v, "Staging uses port 6543")
-		equal(t, "a third time", fmt.Sprint(again.Message.Duplicate, len(again.Facts), again.Warning, len(model.prompts)), fmt.Sprint(true, 1, nil, asked))
+		again := extract(t, v, "Staging uses port 6543")
+		equal(t, "a third time", fmt.Sprint(again.Duplicate, len(again.Extracted), again.Warning, len(model.prompts)), fmt.Sprint(true, 1, nil, asked))
 	}
 }
 
 func TestForgettingAMessageForgetsItsFacts(t *testing.T) {
 	dir := t.TempDir()
 	m := openIn(t, dir, nil)
-	l := learn(t, m.In(red), "Invoices round half up. Invoices are mailed on Monday. Invoices use euros.")
-	equal(t, "method and facts", fmt.Sprint(l.Method, len(l.Facts)), "rules3")
-	check(m.In(red).Forget(t.Context(), l.Message.ID))
+	l := extract(t, m.In(red), "Invoices round half up. Invoices are mailed on Monday. Invoices use euros.")
+	equal(t, "method and facts", fmt.Sprint(l.Method, len(l.Extracted)), "rules3")
+	check(m.In(red).Forget(t.Context(), l.ID))
 	for _, v := range []*memory.View{m.In(red), openIn(t, dir, nil).In(red)} {
 		texts(t, "listed", listed(t, v, nil))
 		texts(t, "recalled", recalled(t, v, "invoices"))
@@ -70,17 +71,14 @@ func TestAFactLastsAsLongAsItsLongestSource(t *testing.T) {
 	m := open(t, nil)
 	v := m.In(red)
 	stated := remember(t, v, "Logs go to stdout.", memory.RememberOptions{Author: "ops", Category: "convention"})
-	first := learn(t, v, "Hello! Backups run nightly.")
-	must(v.Learn(t.Context(), memory.Draft{
-		Text:            "Backups run nightly. Logs go to stdout. The build is red.",
-		RememberOptions: memory.RememberOptions{Category: memory.CategoryTemporary},
-	}))
+	first := extract(t, v, "Hello! Backups run nightly.")
+	remember(t, v, "Backups run nightly. Logs go to stdout. The build is red.", memory.RememberOptions{Extract: true, Category: memory.CategoryTemporary})
 	m.Advance(2 * day)
 	must(m.Compact(t.Context(), nil))
 	texts(t, "after the second message expired", factsOf(t, v), "Backups run nightly.", "Logs go to stdout.")
 	f := must(v.Get(t.Context(), stated))
 	equal(t, "labels of the stated fact", f.Author+" "+f.Category, "ops convention")
-	check(v.Forget(t.Context(), first.Message.ID))
+	check(v.Forget(t.Context(), first.ID))
 	texts(t, "with no message left", factsOf(t, v), "Logs go to stdout.")
 }
 
@@ -98,7 +96,7 @@ func TestMessageChangedDuringExtractionGetsNoStaleFacts(t *testing.T) {
 				check(change(v, must(f, err).ID))
 			}
 		}
-		fails(t, learn(t, v, "I live in Porto.").Warning, nil, cause)
+		fails(t, extract(t, v, "I live in Porto.").Warning, nil, cause)
 		texts(t, "facts", factsOf(t, v))
 	}
 }
@@ -109,50 +107,50 @@ func TestLongMessageIsReadInPartsUntilTheModelKeepsFailing(t *testing.T) {
 		fmt.Fprintf(&long, "Server %d is in rack %d. ", i, i)
 	}
 	m, model := openScripted(t)
-	l := learn(t, m.In(red), long.String())
+	l := extract(t, m.In(red), long.String())
 	fails(t, l.Warning, memory.ErrLanguageModel, "out of credit")
 	equal(t, "prompts to a failing model", len(model.prompts), 2)
 
 	model.prompts = nil
 	model.during = func() { model.replies = []string{extracted(fmt.Sprint("Part ", len(model.prompts)))} }
-	l = learn(t, m.In(red), long.String())
-	if n := len(model.prompts); n < 4 || len(l.Facts) != n || !strings.Contains(model.prompts[n-1].User, "Server 699 ") {
-		t.Errorf("%d prompts gave %d facts; want a fact from each of several, and the end in the last", n, len(l.Facts))
+	l = extract(t, m.In(red), long.String())
+	if n := len(model.prompts); n < 4 || len(l.Extracted) != n || !strings.Contains(model.prompts[n-1].User, "Server 699 ") {
+		t.Errorf("%d prompts gave %d facts; want a fact from each of several, and the end in the last", n, len(l.Extracted))
 	}
 
-	l = learn(t, open(t, nil).In(red), long.String())
-	equal(t, "facts by rule", len(l.Facts), 200)
+	l = extract(t, open(t, nil).In(red), long.String())
+	equal(t, "facts by rule", len(l.Extracted), 200)
 	fails(t, l.Warning, nil, "limit of 200 facts")
 }
 
-func TestRelearnKeepsWhatStillHolds(t *testing.T) {
+func TestExtractingAgainKeepsWhatStillHolds(t *testing.T) {
 	v := open(t, nil).In(red)
-	l := learn(t, v, "Builds run on Linux. Tests take a minute. Releases are signed.")
-	learn(t, v, "Yes! Releases are signed.")
+	l := extract(t, v, "Builds run on Linux. Tests take a minute. Releases are signed.")
+	extract(t, v, "Yes! Releases are signed.")
 
-	edit := memory.Edit{Text: new("Builds run on Linux. Tests take an hour."), Tags: []string{"ci"}}
-	again := must(v.Relearn(t.Context(), l.Message.ID, edit))
+	edit := memory.Edit{Extract: true, Text: new("Builds run on Linux. Tests take an hour."), Tags: []string{"ci"}}
+	again := must(v.Update(t.Context(), l.ID, edit))
 	texts(t, "facts", factsOf(t, v), "Tests take an hour.", "Releases are signed.", "Builds run on Linux.")
-	equal(t, "id of the kept fact", again.Facts[0].ID, l.Facts[0].ID)
+	equal(t, "id of the kept fact", again.Extracted[0].ID, l.Extracted[0].ID)
 	texts(t, "tagged", listed(t, v, &memory.Filter{Tags: []string{"ci"}}), "Tests take an hour.", "Builds run on Linux.", *edit.Text)
 
-	again = must(v.Relearn(t.Context(), l.Message.ID, memory.Edit{TTL: new(time.Hour)}))
-	equal(t, "expiry of a fact", again.Facts[1].Expires, again.Message.Expires)
-	check(v.Forget(t.Context(), l.Message.ID))
+	again = must(v.Update(t.Context(), l.ID, memory.Edit{Extract: true, TTL: new(time.Hour)}))
+	equal(t, "expiry of a fact", again.Extracted[1].Expires, again.Expires)
+	check(v.Forget(t.Context(), l.ID))
 	texts(t, "after forgetting", factsOf(t, v), "Releases are signed.")
 }
 
-func TestRelearnWithAFailingModel(t *testing.T) {
+func TestExtractingAgainWithAFailingModel(t *testing.T) {
 	m, model := openScripted(t, extracted("Red lives in Porto."))
 	v := m.In(red)
-	id := learn(t, v, "I live in Porto.").Message.ID
-	fails(t, errOf(m.In(blue).Relearn(t.Context(), id, memory.Edit{Text: new("x")})), memory.ErrNotFound, id)
-	fails(t, errOf(v.Relearn(t.Context(), id, memory.Edit{Text: new(" ")})), memory.ErrInvalid, "blank")
+	id := extract(t, v, "I live in Porto.").ID
+	fails(t, errOf(m.In(blue).Update(t.Context(), id, memory.Edit{Extract: true, Text: new("x")})), memory.ErrNotFound, id)
+	fails(t, errOf(v.Update(t.Context(), id, memory.Edit{Extract: true, Text: new(" ")})), memory.ErrInvalid, "blank")
 	equal(t, "prompts", len(model.prompts), 1)
 
-	must(v.Relearn(t.Context(), id, memory.Edit{Text: new("I live in Porto.")}))
+	must(v.Update(t.Context(), id, memory.Edit{Extract: true, Text: new("I live in Porto.")}))
 	texts(t, "with the same text", factsOf(t, v), "Red lives in Porto.")
-	l := must(v.Relearn(t.Context(), id, memory.Edit{Text: new("I live in Oslo.")}))
+	l := must(v.Update(t.Context(), id, memory.Edit{Extract: true, Text: new("I live in Oslo.")}))
 	fails(t, l.Warning, memory.ErrLanguageModel, "extraction gave nothing")
 	texts(t, "with another", listed(t, v, nil), "I live in Oslo.")
 }

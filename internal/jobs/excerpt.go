@@ -1,9 +1,10 @@
-package memory
+package jobs
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/memory/memory/internal/plaintext"
 	"github.com/memory/memory/internal/split"
 	"github.com/memory/memory/internal/terms"
 	"github.com/memory/memory/internal/tokens"
@@ -26,7 +27,7 @@ func excerpt(text, query string, maxTokens int) string {
 	best, most := 0, 0
 	for i, chunk := range chunks {
 		shared := slices.DeleteFunc(terms.Append(nil, chunk.Text), func(term string) bool { return !wanted[term] })
-		if n := len(union(shared, nil)); n > most {
+		if n := len(plaintext.Distinct(shared)); n > most {
 			best, most = i, n
 		}
 	}

@@ -1,0 +1,45 @@
+// Package plaintext has the small rules about text that the library and its front ends must agree on.
+package plaintext
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// IsBlank reports whether s has nothing that shows: only white space, controls and format characters.
+func IsBlank(s string) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsSpace(r) && !unicode.In(r, unicode.Cc, unicode.Cf) })
+}
+
+// Fold is equal for texts that differ only in Unicode form, case or white space.
+// Stored duplicate keys are made from it, so it must not change.
+func Fold(s string) string {
+	return strings.Join(strings.Fields(norm.NFC.String(cases.Fold().String(norm.NFD.String(s)))), " ")
+}
+
+// Start returns the whole characters within the first limit bytes of s.
+func Start(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	for limit > 0 && !utf8.RuneStart(s[limit]) {
+		limit--
+	}
+	return s[:limit]
+}
+
+// Distinct returns each string of the lists once, in order of first appearance, or nil if there is none.
+func Distinct(lists ...[]string) (all []string) {
+	seen := map[string]bool{}
+	for _, s := range slices.Concat(lists...) {
+		if !seen[s] {
+			seen[s], all = true, append(all, s)
+		}
+	}
+	return all
+}
