@@ -28,8 +28,7 @@ const (
 
 // IngestOptions configures [View.Ingest]. Nil and the zero value both mean the defaults.
 type IngestOptions struct {
-	Level       Level // empty means the view's home
-	ChunkTokens int   // the size of the largest chunk, from 32 to 32,000; 0 means 500
+	ChunkTokens int // the size of the largest chunk, from 32 to 32,000; 0 means 500
 }
 
 // Ingested is the outcome of [View.Ingest].
@@ -42,8 +41,9 @@ type Ingested struct {
 	Warning error `json:"-"`
 }
 
-// Ingest stores a Markdown or plain text document of up to 32 MiB, in UTF-8 or
-// UTF-16, for [View.Context] and [View.Recall] to find.
+// Ingest stores a Markdown or plain text document in the view's home, for
+// [View.Context] and [View.Recall] to find. It may be in UTF-8 or UTF-16, and
+// have up to [MaxDocument] bytes. Use [View.At] for another owner.
 //
 // The text is split by heading, then block, then sentence. Each chunk is a fact
 // of [KindChunk] whose Thread and Source are the name, whose Title is its
@@ -55,7 +55,7 @@ type Ingested struct {
 func (v *View) Ingest(ctx context.Context, name string, text io.Reader, opts *IngestOptions) (result Ingested, err error) {
 	defer wrap(&err, "ingest")
 	o := orZero(opts)
-	owner, err := v.writableOwner(o.Level)
+	owner, err := v.writableOwner("")
 	if err := cmp.Or(err, checkKey("the document's name", name), o.check()); err != nil {
 		return Ingested{}, err
 	}

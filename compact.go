@@ -110,8 +110,6 @@ func (c *compactor) addActive(r *store.Record, found candidate) {
 	}
 }
 
-func demotable(r *store.Record) bool { return !r.Pinned && len(r.Links) == 1 }
-
 func (at *moment) longCold(r *store.Record) bool {
 	then := at.now.Add(-at.policy.ColdRetention)
 	return r.Kind == string(KindFact) && !r.BaseSince.After(then) && at.policy.tier(at.policy.relevance(vitalsOf(r), then)) == Cold
@@ -167,27 +165,6 @@ func (c *compactor) demote(ctx context.Context) error {
 		c.result.Demoted += demoted
 	}
 	return nil
-}
-
-// demote makes cold, in one txn, the demotable records of q that allow accepts, and counts them.
-func (m *Memory) demote(ctx context.Context, q store.Lookup, allow func(*store.Record) bool) (demoted int, err error) {
-	_, err = m.write(ctx, func(t *txn) error {
-		records, err := t.load(q)
-		for _, r := range records {
-			if demotable(r) && allow(r) {
-				t.makeCold(r)
-			}
-		}
-		demoted = len(t.written)
-		return err
-	})
-	return demoted, err
-}
-
-// makeCold puts r far enough into the cold tier that a tuned threshold leaves it there.
-func (t *txn) makeCold(r *store.Record) {
-	r.Base, r.BaseSince = min(r.Base, 0.49*t.settings.Policy.ColdBelow), later(r.BaseSince, t.now)
-	t.put(r)
 }
 
 func (c *compactor) tune(ctx context.Context) (err error) {

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"time"
 
@@ -39,6 +40,22 @@ func DefaultPolicy() *Policy {
 		DecayRate: 0.033, UnusedPenalty: 0.1, UnusedAfter: 7 * day, HotAbove: 0.7, ColdBelow: 0.3,
 		TemporaryTTL: day, MaxActive: 1000, ColdRetention: 90 * day,
 	}
+}
+
+// Policy returns the store's policy as it is in force, self-tuning included.
+func (m *Memory) Policy(ctx context.Context) (policy *Policy, err error) {
+	defer wrap(&err, "read policy")
+	at, err := m.moment(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &at.policy, nil
+}
+
+// Relevance returns what a fact's relevance will be at a time, unless it is used before then.
+func (p *Policy) Relevance(f Fact, at time.Time) float64 {
+	v := vitals{f.Base, f.BaseSince.UnixMicro(), f.Created.UnixMicro(), f.AccessCount > 0, f.Pinned || f.Kind == KindChunk}
+	return max(p.relevance(v, at), 0)
 }
 
 func (p *Policy) check() error {

@@ -24,7 +24,7 @@ func (d *Document) count(created time.Time) {
 }
 
 // Documents lists the documents that the view sees, by name, then narrowest owner first.
-func (v *View) Documents(ctx context.Context) (_ []Document, err error) {
+func (v *View) Documents(ctx context.Context) (documents []Document, err error) {
 	defer wrap(&err, "list documents")
 	found := map[ownerKey]Document{}
 	_, err = v.read(ctx, index.Catalog, func(at *moment, r *index.Reader) error {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/memory/memory/store"
@@ -85,12 +84,10 @@ type (
 		Relevance *struct{} `json:"relevance,omitempty"` // hides the Fact's, which moves with the clock
 		Tier      *struct{} `json:"tier,omitempty"`      // likewise
 
-		Key        string    `json:"dedupe_key"`
-		Base       float64   `json:"base"`
-		BaseSince  time.Time `json:"base_since"`
-		Model      string    `json:"vector_model,omitempty"`
-		Dimensions int       `json:"dimensions,omitempty"`
-		Vectors    []byte    `json:"vectors,omitempty"`
+		Key        string `json:"dedupe_key"`
+		Model      string `json:"vector_model,omitempty"`
+		Dimensions int    `json:"dimensions,omitempty"`
+		Vectors    []byte `json:"vectors,omitempty"`
 	}
 
 	valueLine struct {
@@ -150,8 +147,6 @@ func (m *Memory) exportLines(ctx context.Context, w io.Writer, vectors bool) err
 
 func (at *moment) factLine(r store.Record, vectors bool) factLine {
 	line := factLine{Fact: at.fact(r, func(store.Owner) bool { return true }), Key: r.Key}
-	at.uses.addTo(&r)
-	line.Base, line.BaseSince = r.Base, r.BaseSince
 	if vectors {
 		line.Model, line.Dimensions, line.Vectors = r.Model, r.Dimensions, r.Vectors
 	}

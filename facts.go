@@ -42,6 +42,10 @@ type Fact struct {
 	Updated      time.Time `json:"updated_at"`
 	LastAccessed time.Time `json:"last_accessed"` // its creation, until it is used
 	AccessCount  int       `json:"access_count"`
+
+	// Relevance decays from Base, which was set at BaseSince: see [Policy.Relevance].
+	Base      float64   `json:"base"`
+	BaseSince time.Time `json:"base_since"`
 }
 
 // A Kind says what sort of text a fact holds.
@@ -52,7 +56,7 @@ const (
 	KindFact    Kind = "fact"    // a statement that stands alone
 	KindMessage Kind = "message" // something said, kept whole
 	KindStep    Kind = "step"    // one step of a run
-	KindChunk   Kind = "chunk"   // a passage of a document
+	KindChunk   Kind = "chunk"   // a part of a document
 )
 
 func (k Kind) check() error {

@@ -27,7 +27,7 @@ func (v *View) History(ctx context.Context, id string) (history []Fact, err erro
 
 // Restore makes a replaced fact current again, under its own id, in place of the
 // latest version. A copy keeps its earlier place in the history.
-func (v *View) Restore(ctx context.Context, id string) (_ Fact, err error) {
+func (v *View) Restore(ctx context.Context, id string) (fact Fact, err error) {
 	defer wrap(&err, "restore")
 	return v.withFact(ctx, id, (*View).writable, func(t *txn, r *store.Record) error {
 		if r.Replaced.IsZero() {

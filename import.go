@@ -81,7 +81,7 @@ const (
 // Import commits as it goes and passes over bad records. If there were any, or an
 // export was cut short, the error wraps [ErrInvalid] and the rest has been stored.
 // After any error, the result says what was done, and another call does the rest.
-func (m *Memory) Import(ctx context.Context, r io.Reader, opts *ImportOptions) (_ Imported, err error) {
+func (m *Memory) Import(ctx context.Context, r io.Reader, opts *ImportOptions) (result Imported, err error) {
 	defer wrap(&err, "import")
 	o := orZero(opts)
 	if r == nil {

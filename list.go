@@ -31,7 +31,7 @@ func (v *View) Facts(ctx context.Context, filter *Filter) iter.Seq2[Fact, error]
 
 // Count returns how many facts pass the filter, which may be nil, at each of the
 // view's levels. A shared fact counts at each.
-func (v *View) Count(ctx context.Context, filter *Filter) (_ map[Level]int, err error) {
+func (v *View) Count(ctx context.Context, filter *Filter) (byLevel map[Level]int, err error) {
 	defer wrap(&err, "count")
 	var counts [len(levels)]int
 	_, err = v.eachEntry(ctx, filter, func(e index.Entry) {
@@ -42,7 +42,7 @@ func (v *View) Count(ctx context.Context, filter *Filter) (_ map[Level]int, err 
 	if err != nil {
 		return nil, err
 	}
-	byLevel := map[Level]int{}
+	byLevel = map[Level]int{}
 	for i, owner := range v.owners {
 		byLevel[ownerOf(owner).Level] = counts[i]
 	}

@@ -54,18 +54,17 @@ type Memory struct {
 // Another program's file or a newer format is refused untouched, with
 // [store.ErrFormat]. Open uses neither the network nor the model, and ctx
 // bounds this call only.
-func Open(ctx context.Context, path string, opts *Options) (_ *Memory, err error) {
+func Open(ctx context.Context, path string, opts *Options) (m *Memory, err error) {
 	defer wrap(&err, "")
-	m := &Memory{opts: withDefaults(opts)}
-	if m.store = m.opts.Store; m.store == nil {
-		if err := checkOptions(path, m.opts); err != nil {
-			return nil, err
-		}
-		if m.store, err = store.OpenSQLite(ctx, path); err != nil {
-			return nil, err
-		}
-	} else if err := checkOptions(path, m.opts); err != nil {
-		return nil, errors.Join(err, m.store.Close())
+	m = &Memory{opts: withDefaults(opts)}
+	m.store, err = m.opts.Store, checkOptions(path, m.opts)
+	if err != nil && m.store != nil {
+		err = errors.Join(err, m.store.Close())
+	} else if err == nil && m.store == nil {
+		m.store, err = store.OpenSQLite(ctx, path)
+	}
+	if err != nil {
+		return nil, err
 	}
 	m.indexes = index.NewPool(m.store, m.opts.IndexBytes)
 	if m.opts.Policy != nil {

@@ -102,7 +102,7 @@ func (v *View) fetch(ctx context.Context, at *moment, seqs []int64) ([]Fact, err
 }
 
 // Get returns the fact with an id, even if it was replaced. This is not a use.
-func (v *View) Get(ctx context.Context, id string) (_ Fact, err error) {
+func (v *View) Get(ctx context.Context, id string) (fact Fact, err error) {
 	defer wrap(&err, "get")
 	return v.withFact(ctx, id, (*View).visible, func(*txn, *store.Record) error { return nil })
 }

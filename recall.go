@@ -37,10 +37,12 @@ type Ranking int
 
 // The rankings.
 const (
-	Hybrid        = Ranking(rank.Ranked)       // by keywords, meaning, threads, authors and dates
-	KeywordsAlone = Ranking(rank.KeywordsOnly) // by BM25; a score is a share of the best
-	VectorsAlone  = Ranking(rank.VectorsOnly)  // by cosine, which is the score
+	Hybrid        Ranking = iota // by keywords, meaning, threads, authors and dates
+	KeywordsAlone                // by BM25; a score is a share of the best
+	VectorsAlone                 // by cosine, which is the score
 )
+
+var methods = [...]rank.Method{Hybrid: rank.Ranked, KeywordsAlone: rank.KeywordsOnly, VectorsAlone: rank.VectorsOnly}
 
 // Recalled is the outcome of a search.
 type Recalled struct {
@@ -65,7 +67,7 @@ type Hit struct {
 // by meaning, in every tier. The query is plain text, with no syntax; a date in
 // it, such as "yesterday", is read in the clock's time zone. The three best
 // hits count as used, after their relevance has been reported.
-func (v *View) Recall(ctx context.Context, query string, opts *RecallOptions) (_ Recalled, err error) {
+func (v *View) Recall(ctx context.Context, query string, opts *RecallOptions) (found Recalled, err error) {
 	defer wrap(&err, "recall")
 	o := orZero(opts)
 	if err := cmp.Or(checkText("the query", query, maxDetail), o.check()); err != nil {
@@ -147,7 +149,7 @@ func (v *View) search(ctx context.Context, at *moment, query string, o RecallOpt
 // withQuery embeds a query, and calls fn with it and the view's index.
 func (v *View) withQuery(ctx context.Context, at *moment, query string, o RecallOptions, fn func(*index.Reader, rank.Query)) (warning, err error) {
 	q := rank.Query{
-		Text: query, Method: rank.Method(o.Ranking), Limit: o.limit(), MinScore: o.MinScore, Explain: o.Explain,
+		Text: query, Method: methods[o.Ranking], Limit: o.limit(), MinScore: o.MinScore, Explain: o.Explain,
 		Baseline:  v.m.opts.Embedder.Model().Baseline,
 		Now:       cmp.Or(o.Filter.AsOf, at.now).In(v.m.opts.Now().Location()),
 		Relevance: func(e index.Entry) float64 { return max(at.relevance(e), 0) },

@@ -169,21 +169,21 @@ func TestExplain(t *testing.T) {
 	for _, c := range []struct {
 		id      string
 		options memory.RecallOptions
-		verdict memory.Verdict
+		reason  string
 		rank    int
 	}{
-		{ids[1], memory.RecallOptions{}, memory.VerdictReturned, 2},
-		{ids[1], memory.RecallOptions{Limit: 1}, memory.VerdictOutranked, 2},
-		{ids[1], memory.RecallOptions{Limit: 1, Ranking: memory.VectorsAlone}, memory.VerdictOutranked, 2},
-		{ids[1], memory.RecallOptions{MinScore: 0.99}, memory.VerdictLowScore, 2},
-		{ids[1], memory.RecallOptions{Filter: memory.Filter{Pinned: true}}, memory.VerdictFiltered, 0},
-		{ids[2], memory.RecallOptions{}, memory.VerdictUnrelated, 3},
-		{ids[2], memory.RecallOptions{MinScore: -1}, memory.VerdictReturned, 3},
-		{ids[2], memory.RecallOptions{Ranking: memory.KeywordsAlone}, memory.VerdictNotProposed, 0},
+		{ids[1], memory.RecallOptions{}, "", 2},
+		{ids[1], memory.RecallOptions{Limit: 1}, "number 2, and better hits", 2},
+		{ids[1], memory.RecallOptions{Limit: 1, Ranking: memory.VectorsAlone}, "number 2, and better hits", 2},
+		{ids[1], memory.RecallOptions{MinScore: 0.99}, "under the minimum", 2},
+		{ids[1], memory.RecallOptions{Filter: memory.Filter{Pinned: true}}, "filter", 0},
+		{ids[2], memory.RecallOptions{}, "too little", 3},
+		{ids[2], memory.RecallOptions{MinScore: -1}, "", 3},
+		{ids[2], memory.RecallOptions{Ranking: memory.KeywordsAlone}, "not among the closest", 0},
 	} {
 		x := must(v.Explain(t.Context(), "refund approvals", c.id, &c.options))
-		if x.ID != c.id || x.Verdict != c.verdict || x.Rank != c.rank || x.AccessCount != 0 {
-			t.Errorf("Explain(%q, %+v) = %s at %d after %d uses, want %s at %d", x.Text, c.options, x.Verdict, x.Rank, x.AccessCount, c.verdict, c.rank)
+		if x.ID != c.id || x.Returned != (c.reason == "") || !strings.Contains(x.Reason, c.reason) || x.Rank != c.rank || x.AccessCount != 0 {
+			t.Errorf("Explain(%q, %+v) = %s at %d after %d uses, want %s at %d", x.Text, c.options, x.Reason, x.Rank, x.AccessCount, c.reason, c.rank)
 		}
 	}
 	fails(t, errOf(open(t, nil).In(blue).Explain(t.Context(), "refund", ids[0], nil)), memory.ErrNotFound, "explain")
@@ -246,8 +246,8 @@ func TestRankingProperties(t *testing.T) {
 			}
 			saved := must(v.RememberAll(t.Context(), drafts))
 			options := &memory.RecallOptions{Peek: true, Explain: true}
-			if x := must(v.Explain(t.Context(), saved[0].Text, saved[0].ID, options)); x.Verdict != memory.VerdictReturned {
-				rt.Fatalf("a search for the text of %q: %s", x.Text, x.Verdict)
+			if x := must(v.Explain(t.Context(), saved[0].Text, saved[0].ID, options)); !x.Returned {
+				rt.Fatalf("a search for the text of %q: %s", x.Text, x.Reason)
 			}
 			hits := must(v.Recall(t.Context(), sentence.Draw(rt, "query"), options)).Hits
 			must(json.Marshal(hits)) // refuses NaN
@@ -329,6 +329,6 @@ func ExampleView_Explain() {
 	emails := must(v.Remember(ctx, "Refund emails are plain text.", nil))
 
 	x := must(v.Explain(ctx, "who approves refunds?", emails.ID, &memory.RecallOptions{Limit: 1}))
-	fmt.Println(x.Verdict, "at", x.Rank)
-	// Output: outranked at 2
+	fmt.Println(x.Returned, "-", x.Reason)
+	// Output: false - it is number 2, and better hits fill the limit
 }

@@ -27,6 +27,7 @@ func (at *moment) fact(r store.Record, shown func(store.Owner) bool) Fact {
 		Replaced: r.Replaced, Restored: r.Restored, Expires: r.Expires,
 		Pinned: r.Pinned, Relevance: max(relevance, 0), Tier: at.policy.tier(relevance),
 		Created: r.Created, Updated: r.Updated, LastAccessed: r.Accessed, AccessCount: int(r.Accesses),
+		Base: r.Base, BaseSince: r.BaseSince,
 	}
 	maps.Copy(f.Attributes, r.Attributes)
 	for _, link := range r.Links {

@@ -80,16 +80,16 @@ type Saved struct {
 // Text that differs from one of the owner's current facts only in Unicode form,
 // case or white space is that fact. Storing it again is a use: the options given
 // are applied to it, tags and attributes are added, and its lifetime starts anew.
-func (v *View) Remember(ctx context.Context, text string, opts *RememberOptions) (_ Saved, err error) {
+func (v *View) Remember(ctx context.Context, text string, opts *RememberOptions) (saved Saved, err error) {
 	defer wrap(&err, "remember")
-	saved, records, err := v.remember(ctx, []Draft{{text, orZero(opts)}})
+	all, records, err := v.remember(ctx, []Draft{{text, orZero(opts)}})
 	if err != nil {
 		return Saved{}, err
 	}
-	if !saved[0].Duplicate {
-		saved[0].Near = v.near(ctx, records[0])
+	if saved = all[0]; !saved.Duplicate {
+		saved.Near = v.near(ctx, records[0])
 	}
-	return saved[0], nil
+	return saved, nil
 }
 
 // RememberAll stores all the drafts or none, as [View.Remember] would in turn,

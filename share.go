@@ -11,7 +11,7 @@ import (
 // Share links a fact to the view's owner at another level. It stays one fact,
 // so an edit shows for all its owners. The view must be able to write both the
 // fact and that level. If that owner has the same text already, the result is [ErrConflict].
-func (v *View) Share(ctx context.Context, id string, level Level) (_ Fact, err error) {
+func (v *View) Share(ctx context.Context, id string, level Level) (fact Fact, err error) {
 	defer wrap(&err, "share")
 	owner, err := v.writableOwner(level)
 	if err != nil {
@@ -28,7 +28,7 @@ func (v *View) Share(ctx context.Context, id string, level Level) (_ Fact, err e
 
 // Unshare removes a fact's link at one level. It never deletes the fact:
 // removing the last link gives [ErrConflict].
-func (v *View) Unshare(ctx context.Context, id string, level Level) (_ Fact, err error) {
+func (v *View) Unshare(ctx context.Context, id string, level Level) (fact Fact, err error) {
 	defer wrap(&err, "unshare")
 	owner, err := v.writableOwner(level)
 	if err != nil {

@@ -40,7 +40,7 @@ type OwnerCount struct {
 }
 
 // Stats reads the whole store and describes it.
-func (m *Memory) Stats(ctx context.Context) (_ Stats, err error) {
+func (m *Memory) Stats(ctx context.Context) (stats Stats, err error) {
 	defer wrap(&err, "stats")
 	at, err := m.moment(ctx)
 	if err != nil {

@@ -34,7 +34,7 @@ type Step struct {
 //
 // Give a number to make the call safe to retry: the same step again is a
 // duplicate, and any other with a number that is not the next gives [ErrConflict].
-func (v *View) RecordStep(ctx context.Context, run string, step Step) (_ Step, err error) {
+func (v *View) RecordStep(ctx context.Context, run string, step Step) (recorded Step, err error) {
 	defer wrap(&err, "record step")
 	return v.recordStep(ctx, run, step, "")
 }
@@ -98,12 +98,12 @@ func (v *View) repeatedStep(ctx context.Context, run string, step Step, source s
 
 // Steps returns the steps of the home's run of this name, in order; none if it
 // has not begun. A forgotten step's number is not used again. This is not a use.
-func (v *View) Steps(ctx context.Context, run string) (_ []Step, err error) {
+func (v *View) Steps(ctx context.Context, run string) (steps []Step, err error) {
 	defer wrap(&err, "steps")
 	if err := checkRun(run); err != nil {
 		return nil, err
 	}
-	steps := []Step{}
+	steps = []Step{}
 	for f, err := range v.At("").Facts(ctx, &Filter{Kinds: []Kind{KindStep}, Thread: runPrefix + run}) {
 		if err != nil {
 			return nil, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/memory/memory/internal/index"
+	"github.com/memory/memory/store"
 )
 
 // A Tier is a band of relevance, set by the [Policy]. Recall searches all of them.
@@ -39,7 +40,7 @@ func (p *Policy) tier(relevance float64) Tier {
 // relevant first, then newest. The limit, 30 if it is 0, is split evenly, and
 // what one level leaves goes to the others. A shared fact counts at its
 // narrowest level. This is not a use.
-func (v *View) Relevant(ctx context.Context, limit int) (_ map[Level][]Fact, err error) {
+func (v *View) Relevant(ctx context.Context, limit int) (byLevel map[Level][]Fact, err error) {
 	defer wrap(&err, "relevant")
 	if limit < 0 {
 		return nil, invalid("the limit is negative")
@@ -56,7 +57,7 @@ func (v *View) Relevant(ctx context.Context, limit int) (_ map[Level][]Fact, err
 	if err != nil {
 		return nil, err
 	}
-	byLevel := map[Level][]Fact{}
+	byLevel = map[Level][]Fact{}
 	for i, share := range splitEvenly(cmp.Or(limit, 30), ranked) {
 		if share == 0 {
 			continue
@@ -81,4 +82,45 @@ func splitEvenly[T any](total int, groups [][]T) []int {
 		}
 	}
 	return shares
+}
+
+// Demote sends facts to the cold tier, where a use revives them, and returns how
+// many it sent. It passes over those that are pinned, shared, read-only or not
+// found, and commits as it goes.
+func (v *View) Demote(ctx context.Context, ids ...string) (total int, err error) {
+	defer wrap(&err, "demote")
+	if v.err != nil {
+		return 0, v.err
+	}
+	for page := range slices.Chunk(ids, pageSize) {
+		demoted, err := v.m.demote(ctx, store.Lookup{IDs: page}, func(r *store.Record) bool { return v.mayWrite(r.Links[0]) })
+		if err != nil {
+			return total, err
+		}
+		total += demoted
+	}
+	return total, nil
+}
+
+func demotable(r *store.Record) bool { return !r.Pinned && len(r.Links) == 1 }
+
+// demote makes cold, in one txn, the demotable records of q that allow accepts, and counts them.
+func (m *Memory) demote(ctx context.Context, q store.Lookup, allow func(*store.Record) bool) (demoted int, err error) {
+	_, err = m.write(ctx, func(t *txn) error {
+		records, err := t.load(q)
+		for _, r := range records {
+			if demotable(r) && allow(r) {
+				t.makeCold(r)
+			}
+		}
+		demoted = len(t.written)
+		return err
+	})
+	return demoted, err
+}
+
+// makeCold puts r far enough into the cold tier that a tuned threshold leaves it there.
+func (t *txn) makeCold(r *store.Record) {
+	r.Base, r.BaseSince = min(r.Base, 0.49*t.settings.Policy.ColdBelow), later(r.BaseSince, t.now)
+	t.put(r)
 }

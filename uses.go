@@ -19,7 +19,7 @@ const (
 )
 
 // Touch counts as a use of a fact: its relevance returns to 1.
-func (v *View) Touch(ctx context.Context, id string) (_ Fact, err error) {
+func (v *View) Touch(ctx context.Context, id string) (fact Fact, err error) {
 	defer wrap(&err, "touch")
 	return v.withFact(ctx, id, (*View).writable, func(t *txn, r *store.Record) error { return t.use(r, t.now) })
 }

@@ -18,7 +18,7 @@ const day = 24 * time.Hour
 func TestConsolidateMergesOnlyRepeats(t *testing.T) {
 	ctx, p := t.Context(), newProject(t)
 	a := p.agent("red")
-	must(a.Teach(ctx, agent.Knowledge{
+	must(a.AddKnowledge(ctx, agent.Knowledge{
 		Conventions: []string{"CI runs on Linux.", "CI runs on **Linux**", "CI runs on macOS."},
 		Patterns:    map[string]int{"Outbox": 3, "Outbox.": 4},
 	}))

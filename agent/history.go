@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/memory/memory"
+	"github.com/memory/memory/agent/handoff"
 )
 
 const maxHistory = 100
@@ -102,4 +104,41 @@ func (a *Agent) trimHistory(ctx context.Context) (trimmed int, err error) {
 		}
 	}
 	return trimmed, err
+}
+
+// actionFor describes a message for a history.
+func actionFor(m handoff.Message) Action {
+	act := Action{Time: m.Time}
+	switch m.Type {
+	case handoff.ImplementationContext:
+		act.Action, act.Files = "Task for "+cmp.Or(m.To, "an agent")+": "+m.Context.Task, []string{m.Context.Location.File}
+	case handoff.ImplementationComplete:
+		act.Action, act.Success = "Completed an implementation", new(true)
+		var methods []string
+		for _, change := range slices.Concat(m.Changes.Created, m.Changes.Modified) {
+			act.Files, methods = append(act.Files, change.File), append(methods, change.Methods...)
+		}
+		if len(methods) > 0 {
+			act.Action += " of " + strings.Join(methods, ", ")
+		}
+	case handoff.ReviewComplete:
+		act.Action = strings.Join(slices.Concat([]string{"Review: " + cmp.Or(m.Validation.Status, "no verdict")}, m.Validation.Issues), "\nIssue: ")
+		act.Files, act.Success = m.MemoryUpdates.Files, passed(m.Validation)
+	}
+	return act
+}
+
+// passed returns nil for a status that it does not know.
+func passed(v handoff.Validation) *bool {
+	status := strings.ToLower(v.Status)
+	starts := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(status, word) })
+	}
+	switch {
+	case starts("approve", "pass", "accept", "success", "ok"):
+		return new(true)
+	case starts("reject", "fail", "needs", "changes", "request", "block"):
+		return new(false)
+	}
+	return nil
 }

@@ -134,11 +134,11 @@ func decisionOf(f memory.Fact) Decision {
 	return Decision{Date: f.Time, Decision: decision, Rationale: rationale}
 }
 
-// Teach adds to what the agent knows, exactly as given, and returns a result for
+// AddKnowledge adds to what the agent knows, exactly as given, and returns a result for
 // each fact and action. It is safe to repeat: a pattern's count rises to the one
 // given, and a module replaces the one before. Blank items and Updated are
 // passed over. It commits as it goes.
-func (a *Agent) Teach(ctx context.Context, k Knowledge) ([]memory.Saved, error) {
+func (a *Agent) AddKnowledge(ctx context.Context, k Knowledge) ([]memory.Saved, error) {
 	drafts := slices.Concat(
 		draftsOf(CategoryFile, fileLead, k.KeyFiles), draftsOf(memory.CategoryConvention, "", k.Conventions),
 		draftsOf(CategoryWarning, "", k.Warnings), draftsOf(memory.CategoryContext, "", k.Notes))
@@ -158,7 +158,7 @@ func (a *Agent) Teach(ctx context.Context, k Knowledge) ([]memory.Saved, error) 
 	if err != nil {
 		return saved, err
 	}
-	patterns, err := a.teachPatterns(ctx, k.Patterns)
+	patterns, err := a.addPatterns(ctx, k.Patterns)
 	if saved = append(saved, patterns...); err != nil {
 		return saved, err
 	}
@@ -221,7 +221,7 @@ func (a *Agent) rememberAll(ctx context.Context, drafts []memory.Draft) (all []m
 // patternCounts holds, by the id of its fact, the count of each pattern that was met more than once.
 type patternCounts map[string]int
 
-func (a *Agent) teachPatterns(ctx context.Context, patterns map[string]int) ([]memory.Saved, error) {
+func (a *Agent) addPatterns(ctx context.Context, patterns map[string]int) ([]memory.Saved, error) {
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(patterns)), func(name string) bool { return strings.TrimSpace(name) == "" })
 	saved, err := a.rememberAll(ctx, draftsOf(memory.CategoryPattern, patternLead, names))
 	if err != nil || len(saved) == 0 {

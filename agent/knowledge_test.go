@@ -28,8 +28,8 @@ func TestTaughtKnowledgeComesBackAndIsSearchable(t *testing.T) {
 		Updated: p.Now(),
 	}
 	a := p.agent("billing")
-	must(a.Teach(ctx, want))
-	for _, again := range must(a.Teach(ctx, want)) {
+	must(a.AddKnowledge(ctx, want))
+	for _, again := range must(a.AddKnowledge(ctx, want)) {
 		if !again.Duplicate {
 			t.Errorf("teaching again added %q", again.Text)
 		}
@@ -47,8 +47,8 @@ func TestTaughtKnowledgeComesBackAndIsSearchable(t *testing.T) {
 func TestNewModuleReplacesTheOld(t *testing.T) {
 	ctx, p := t.Context(), newProject(t)
 	a, want := p.agent("billing"), agent.Module{Path: "billing", Version: "2"}
-	must(a.Teach(ctx, agent.Knowledge{Module: agent.Module{Path: "billing", Framework: "chi", Version: "1"}}))
-	must(a.Teach(ctx, agent.Knowledge{Module: want}))
+	must(a.AddKnowledge(ctx, agent.Knowledge{Module: agent.Module{Path: "billing", Framework: "chi", Version: "1"}}))
+	must(a.AddKnowledge(ctx, agent.Knowledge{Module: want}))
 	if got, all := must(a.Knowledge(ctx)).Module, texts(t, p.view("billing"), nil); got != want || len(all) != 1 {
 		t.Errorf("module = %+v from facts %q, want only %+v", got, all, want)
 	}
@@ -60,8 +60,8 @@ func TestHistoryKeepsTheLastHundredActions(t *testing.T) {
 	for i := range 130 {
 		actions = append(actions, agent.Action{Time: p.Now().Add(time.Duration(i-130) * time.Hour), Action: fmt.Sprint("action ", i)})
 	}
-	must(p.agent("billing").Teach(ctx, agent.Knowledge{History: actions[110:]}))
-	must(p.agent("billing").Teach(ctx, agent.Knowledge{History: actions[:110]}))
+	must(p.agent("billing").AddKnowledge(ctx, agent.Knowledge{History: actions[110:]}))
+	must(p.agent("billing").AddKnowledge(ctx, agent.Knowledge{History: actions[:110]}))
 	got := must(p.agent("billing").Knowledge(ctx)).History
 	if stored := len(texts(t, p.view("billing"), nil)); stored != 100 || got[0].Action != "action 30" || got[99].Action != "action 129" {
 		t.Errorf("%d actions from %q to %q, want 100 from 30 to 129", stored, got[0].Action, got[len(got)-1].Action)
@@ -73,8 +73,8 @@ func TestKnowledgeOfOneUserStaysWithThatUser(t *testing.T) {
 	in := func(user, name string) *agent.Agent {
 		return agent.New(p.In(memory.Scope{User: user, Agent: name}), nil)
 	}
-	must(in("", "support").Teach(ctx, agent.Knowledge{Notes: []string{"common"}}))
-	must(in("ana", "support").Teach(ctx, agent.Knowledge{Notes: []string{"private"}}))
+	must(in("", "support").AddKnowledge(ctx, agent.Knowledge{Notes: []string{"common"}}))
+	must(in("ana", "support").AddKnowledge(ctx, agent.Knowledge{Notes: []string{"private"}}))
 	for who, want := range map[[2]string][]string{
 		{"ana", "support"}: {"common", "private"}, {"bo", "support"}: {"common"}, {"", "support"}: {"common"}, {"ana", "sales"}: {},
 	} {

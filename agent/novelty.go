@@ -32,16 +32,16 @@ func (s *saver) keep(ctx context.Context, candidates []candidate) error {
 			if d.EmbedLater = s.EmbedLater; wanted {
 				drafts = append(drafts, d)
 			} else {
-				s.learnt.Known++
+				s.captured.Known++
 			}
 		}
 		saved, err := s.rememberAll(ctx, drafts)
-		s.learnt.Kept = append(s.learnt.Kept, saved...)
+		s.captured.Kept = append(s.captured.Kept, saved...)
 		if err := cmp.Or(err, s.countPatterns(ctx, saved)); err != nil {
 			return err
 		}
 		for _, one := range saved {
-			s.learnt.Warning = cmp.Or(s.learnt.Warning, one.Warning)
+			s.captured.Warning = cmp.Or(s.captured.Warning, one.Warning)
 		}
 	}
 	return nil

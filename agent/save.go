@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/memory/memory"
+	"github.com/memory/memory/agent/handoff"
 	"github.com/memory/memory/agent/internal/capture"
 	"github.com/memory/memory/internal/plaintext"
 )
@@ -42,8 +43,8 @@ type SaveOptions struct {
 	EmbedLater bool
 }
 
-// Learned says what [Agent.Save] made of an output.
-type Learned struct {
+// Captured says what [Agent.Save] made of an output.
+type Captured struct {
 	Kept    []memory.Saved `json:"kept"`
 	Flags   []Flag         `json:"flags"`
 	Actions []Action       `json:"actions"`
@@ -58,7 +59,7 @@ type Learned struct {
 
 // Save learns from what an agent wrote, up to [MaxOutput] bytes of it:
 //
-//   - from each [Message], its flags and memory updates, and an action;
+//   - from each [handoff.Message], its flags and memory updates, and an action;
 //   - lines that start with Decision:, Convention:, Pattern: or WARNING:;
 //   - flags, from lines that start with FLAG: or ATTENTION:;
 //   - sentences that score at least [Options.Threshold], or less but in three runs.
@@ -69,16 +70,16 @@ type Learned struct {
 // Save commits as it goes, flags first: after an error, the result says what was
 // stored. It ends with [Agent.Consolidate] once a week, and when the agent's hot
 // and warm facts pass 1 MB.
-func (a *Agent) Save(ctx context.Context, output string, opts *SaveOptions) (Learned, error) {
+func (a *Agent) Save(ctx context.Context, output string, opts *SaveOptions) (Captured, error) {
 	s := &saver{Agent: a, SaveOptions: *cmp.Or(opts, &SaveOptions{}), seen: map[string]bool{}, given: map[string]bool{}}
-	s.learnt = Learned{Kept: []memory.Saved{}, Flags: []Flag{}, Actions: []Action{}, Skipped: []string{}}
+	s.captured = Captured{Kept: []memory.Saved{}, Flags: []Flag{}, Actions: []Action{}, Skipped: []string{}}
 	switch {
 	case len(output) > MaxOutput:
-		return s.learnt, invalid("the output has %d bytes, and the limit is 16 MiB", len(output))
+		return s.captured, invalid("the output has %d bytes, and the limit is 16 MiB", len(output))
 	case !utf8.ValidString(output):
-		return s.learnt, invalid("the output is not valid UTF-8")
+		return s.captured, invalid("the output is not valid UTF-8")
 	case !(a.opts.Threshold >= 0 && a.opts.Threshold <= 1):
-		return s.learnt, invalid("the threshold is %v, not between 0 and 1", a.opts.Threshold)
+		return s.captured, invalid("the threshold is %v, not between 0 and 1", a.opts.Threshold)
 	}
 	if s.Run == "" {
 		s.Run = rand.Text()
@@ -86,17 +87,17 @@ func (a *Agent) Save(ctx context.Context, output string, opts *SaveOptions) (Lea
 	s.read(output)
 	for _, step := range []func(context.Context) error{s.raiseFlags, s.keepNoteworthy, s.recordActions, s.keepRecurring, s.consolidateIfDue} {
 		if err := step(ctx); err != nil {
-			return s.learnt, err
+			return s.captured, err
 		}
 	}
-	return s.learnt, nil
+	return s.captured, nil
 }
 
 // A saver is one call of Save.
 type saver struct {
 	*Agent
 	SaveOptions
-	learnt Learned
+	captured Captured
 
 	flags            []Flag
 	actions          []Action
@@ -112,13 +113,15 @@ type candidate struct {
 	marked bool
 }
 
-func (s *saver) skip(err error) { s.learnt.Skipped = append(s.learnt.Skipped, s.mask(err.Error())) }
+func (s *saver) skip(err error) { s.captured.Skipped = append(s.captured.Skipped, s.mask(err.Error())) }
 
 // read fills the saver's lists with masked text.
 func (s *saver) read(output string) {
-	messages, prose, faults := splitMessages(withoutColours(strings.TrimPrefix(output, "\ufeff")))
-	for _, fault := range faults {
-		s.skip(fault)
+	messages, prose, err := handoff.Parse(withoutColours(strings.TrimPrefix(output, "\ufeff")))
+	if faults, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, fault := range faults.Unwrap() {
+			s.skip(fault)
+		}
 	}
 	for _, m := range messages {
 		s.readMessage(m)
@@ -155,7 +158,7 @@ func withoutColours(text string) string {
 	}
 }
 
-func (s *saver) readMessage(m Message) {
+func (s *saver) readMessage(m handoff.Message) {
 	marked := func(category, lead string, texts []string) {
 		for _, text := range s.maskAll(texts) {
 			c := candidate{Draft: draft(category, lead+text), said: text, marked: true}
@@ -166,13 +169,14 @@ func (s *saver) readMessage(m Message) {
 	marked(memory.CategoryPattern, patternLead, m.MemoryUpdates.Patterns)
 	marked(CategoryFile, fileLead, m.MemoryUpdates.Files)
 	marked(memory.CategoryContext, "", strings.Split(m.MemoryUpdates.Knowledge, "\n"))
-	for _, f := range m.Flags {
+	for _, given := range m.Flags {
+		f := Flag{Target: given.Target, Priority: Priority(given.Priority), Message: given.Message, Context: given.Context}
 		if f.Priority.rank() < 0 {
 			f.Priority = PriorityMedium // better than losing it
 		}
 		s.flags = append(s.flags, f)
 	}
-	act := m.action()
+	act := actionFor(m)
 	if details, err := json.Marshal(m); err == nil {
 		act.Details = s.maskJSON(details)
 	}
@@ -254,7 +258,7 @@ func (s *saver) raiseFlags(ctx context.Context) error {
 		s.skip(err)
 		return nil
 	}
-	s.learnt.Flags = append(s.learnt.Flags, raised...)
+	s.captured.Flags = append(s.captured.Flags, raised...)
 	return err
 }
 
@@ -265,7 +269,7 @@ func (s *saver) recordActions(ctx context.Context) error {
 	}
 	saved, err := s.record(ctx, s.SaveOptions, s.actions...)
 	for _, step := range saved {
-		s.learnt.Actions, s.learnt.Warning = append(s.learnt.Actions, actionOf(step.Fact)), cmp.Or(s.learnt.Warning, step.Warning)
+		s.captured.Actions, s.captured.Warning = append(s.captured.Actions, actionOf(step.Fact)), cmp.Or(s.captured.Warning, step.Warning)
 	}
 	return err
 }
@@ -279,6 +283,6 @@ func (s *saver) consolidateIfDue(ctx context.Context) error {
 		return err
 	}
 	c, err := s.Consolidate(ctx)
-	s.learnt.Consolidation = &c
+	s.captured.Consolidation = &c
 	return err
 }

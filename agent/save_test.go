@@ -16,7 +16,7 @@ import (
 )
 
 // summary has a line for each flag and each fact.
-func summary(l agent.Learned) string {
+func summary(l agent.Captured) string {
 	var lines []string
 	for _, f := range l.Flags {
 		lines = append(lines, fmt.Sprintf("flag %s/%s: %s", f.Target, f.Priority, f.Message))

@@ -34,7 +34,7 @@ type browseResponse struct {
 // A preview is a fact with only the start of its text.
 type preview struct {
 	memory.Hit
-	Forecast memory.Forecast `json:"forecast"`
+	Forecast forecast `json:"forecast"`
 }
 
 func (c *call) browse(ctx context.Context, r *browseRequest) (response browseResponse, err error) {
@@ -46,18 +46,16 @@ func (c *call) browse(ctx context.Context, r *browseRequest) (response browseRes
 	if err != nil {
 		return response, err
 	}
+	policy, err := c.m.Policy(ctx)
+	if err != nil {
+		return response, err
+	}
 	response = browseResponse{Facts: []preview{}, More: len(found.Hits) > pageLength, Note: noteOf(found.Warning)}
 	for _, h := range found.Hits[:min(len(found.Hits), pageLength)] {
-		forecast, err := v.Forecast(ctx, h.ID)
-		if errors.Is(err, memory.ErrNotFound) { // forgotten meanwhile
-			continue
-		} else if err != nil {
-			return response, err
-		}
 		if len(h.Text) > previewBytes {
 			h.Text = plaintext.Start(h.Text, previewBytes) + "…"
 		}
-		response.Facts = append(response.Facts, preview{h, forecast})
+		response.Facts = append(response.Facts, preview{h, forecastOf(h.Fact, policy, v.Now())})
 	}
 	return response, nil
 }
@@ -104,13 +102,13 @@ type threadRequest struct {
 
 type threadResponse struct {
 	Chunks []memory.Fact `json:"chunks,omitzero"`
-	Steps  []pageStep `json:"steps,omitzero"`
+	Steps  []pageStep    `json:"steps,omitzero"`
 }
 
 type pageStep struct {
-	Action  string `json:"action"`
-	Context string `json:"context"`
-	Result  string `json:"result"`
+	Action  string      `json:"action"`
+	Context string      `json:"context"`
+	Result  string      `json:"result"`
 	Fact    memory.Fact `json:"fact" jsonschema:"Its position is the step's number, and its title the objective."`
 }
 
@@ -139,11 +137,11 @@ func (c *call) readThread(ctx context.Context, r *threadRequest) (response threa
 }
 
 type inspection struct {
-	Fact     memory.Fact     `json:"fact"`
-	Forecast memory.Forecast `json:"forecast"`
-	History  []memory.Fact   `json:"history"`
-	Sources  []memory.Fact   `json:"sources" jsonschema:"What it was drawn from."`
-	Drawn    []memory.Fact   `json:"drawn" jsonschema:"What was drawn from it."`
+	Fact     memory.Fact   `json:"fact"`
+	Forecast forecast      `json:"forecast"`
+	History  []memory.Fact `json:"history"`
+	Sources  []memory.Fact `json:"sources" jsonschema:"What it was drawn from."`
+	Drawn    []memory.Fact `json:"drawn" jsonschema:"What was drawn from it."`
 }
 
 func (c *call) inspect(ctx context.Context, r *idRequest) (inspection, error) {
@@ -151,7 +149,11 @@ func (c *call) inspect(ctx context.Context, r *idRequest) (inspection, error) {
 	if err != nil {
 		return inspection{}, err
 	}
-	found := inspection{Fact: f, Sources: []memory.Fact{}}
+	policy, err := c.m.Policy(ctx)
+	if err != nil {
+		return inspection{}, err
+	}
+	found := inspection{Fact: f, Forecast: forecastOf(f, policy, v.Now()), Sources: []memory.Fact{}}
 	for _, id := range f.DrawnFrom {
 		if source, err := v.Get(ctx, id); err == nil {
 			found.Sources = append(found.Sources, source)
@@ -159,10 +161,9 @@ func (c *call) inspect(ctx context.Context, r *idRequest) (inspection, error) {
 			return inspection{}, err
 		}
 	}
-	var failures [3]error
-	found.Forecast, failures[0] = v.Forecast(ctx, f.ID)
-	found.History, failures[1] = v.History(ctx, f.ID)
-	found.Drawn, failures[2] = collect(v.Facts(ctx, &memory.Filter{DrawnFrom: f.ID}))
+	var failures [2]error
+	found.History, failures[0] = v.History(ctx, f.ID)
+	found.Drawn, failures[1] = collect(v.Facts(ctx, &memory.Filter{DrawnFrom: f.ID}))
 	return found, cmp.Or(failures[:]...)
 }
 

@@ -125,7 +125,7 @@ type health struct {
 
 // health reads from the store.
 func (s *server) health(r *http.Request) (health, error) {
-	if _, err := s.m.In(memory.Scope{Project: "health"}).State(r.Context(), "health"); err != nil {
+	if _, err := s.m.Policy(r.Context()); err != nil {
 		return health{}, &problem{status: http.StatusServiceUnavailable, Message: "the store cannot be read", cause: err}
 	}
 	return health{"ok"}, nil

@@ -34,7 +34,7 @@ for the new version, and embeds only what changed.`,
 		RunE: a.inScope(job.run),
 	}
 	f := cmd.Flags()
-	levelFlag(cmd, &job.opts.Level, "user, agent, team or project (default the narrowest that is named)")
+	levelFlag(cmd, &job.level, "user, agent, team or project (default the narrowest that is named)")
 	f.StringVar(&job.name, "name", "", "the name of the one document (default its path)")
 	f.IntVar(&job.opts.ChunkTokens, "max-tokens", 0, "the size of the largest chunk (default prd.chunkSize, or 500)")
 	f.BoolVar(&job.prune, "prune", false, "remove the documents of these folders whose files are gone")
@@ -45,11 +45,12 @@ for the new version, and embeds only what changed.`,
 type ingestion struct {
 	a     *app
 	opts  memory.IngestOptions
+	level memory.Level
 	name  string
 	prune bool
 
-	v        *memory.View
-	root     string // of the repository
+	v        *memory.View // of the one owner
+	root     string       // of the repository
 	progress *progress
 	results  []memory.Ingested
 	failures []error
@@ -63,7 +64,7 @@ func (j *ingestion) run(ctx context.Context, v *memory.View, paths []string) err
 	if j.name != "" && (len(paths) > 1 || isDirectory(paths[0])) {
 		return errors.New("--name is for a single document")
 	}
-	j.v, j.root, j.progress = v, s.Root, j.a.newProgress()
+	j.v, j.root, j.progress = v.At(j.level), s.Root, j.a.newProgress()
 	j.opts.ChunkTokens = cmp.Or(j.opts.ChunkTokens, s.ChunkTokens)
 	for _, path := range paths {
 		switch {
@@ -151,8 +152,7 @@ func (j *ingestion) folder(ctx context.Context, top string) error {
 
 // removeGone removes the documents that are named like files of the folder, if those no longer exist.
 func (j *ingestion) removeGone(ctx context.Context, folder string) error {
-	home := j.v.At(j.opts.Level)
-	documents, err := home.Documents(ctx)
+	documents, err := j.v.Documents(ctx)
 	if err != nil {
 		return err
 	}
@@ -166,7 +166,7 @@ func (j *ingestion) removeGone(ctx context.Context, folder string) error {
 		if _, err := os.Lstat(path); !inside || !isDocumentFile(path) || !errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		if err := home.RemoveDocument(ctx, d.Name); err != nil {
+		if err := j.v.RemoveDocument(ctx, d.Name); err != nil {
 			return err
 		}
 		j.results = append(j.results, memory.Ingested{Document: memory.Document{Name: d.Name, Owner: d.Owner}, Removed: d.Chunks})

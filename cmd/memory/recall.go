@@ -66,17 +66,8 @@ func (a *app) explain(ctx context.Context, v *memory.View, query, id string, opt
 }
 
 func describeVerdict(x memory.Explanation) string {
-	switch x.Verdict {
-	case memory.VerdictFiltered:
-		return "Not returned: it was replaced, or a filter leaves it out."
-	case memory.VerdictNotProposed:
-		return "Not returned: it is not among the closest facts, by keywords or by meaning."
-	case memory.VerdictUnrelated:
-		return "Not returned: too little ties it to the query. --min-score -1 shows such facts."
-	case memory.VerdictLowScore:
-		return "Not returned: it scores under --min-score."
-	case memory.VerdictOutranked:
-		return fmt.Sprintf("Not returned: it is number %d, and better hits fill --limit.", x.Rank)
+	if !x.Returned {
+		return "Not returned: " + x.Reason + "."
 	}
 	return fmt.Sprintf("Returned as number %d.", x.Rank)
 }

@@ -45,7 +45,7 @@ func (a *app) saveCommand() *cobra.Command {
 			if err != nil && len(total.Kept)+len(total.Flags)+len(total.Actions) == 0 {
 				return err
 			}
-			return errors.Join(show(a, total, func(w io.Writer) { printLearned(w, total) }), err)
+			return errors.Join(show(a, total, func(w io.Writer) { printCaptured(w, total) }), err)
 		}),
 	}
 	f := cmd.Flags()
@@ -56,14 +56,14 @@ func (a *app) saveCommand() *cobra.Command {
 	return cmd
 }
 
-func saveAll(ctx context.Context, learner *agent.Agent, outputs iter.Seq2[string, error], opts agent.SaveOptions) (agent.Learned, error) {
-	total := agent.Learned{Kept: []memory.Saved{}, Flags: []agent.Flag{}, Actions: []agent.Action{}, Skipped: []string{}}
+func saveAll(ctx context.Context, learner *agent.Agent, outputs iter.Seq2[string, error], opts agent.SaveOptions) (agent.Captured, error) {
+	total := agent.Captured{Kept: []memory.Saved{}, Flags: []agent.Flag{}, Actions: []agent.Action{}, Skipped: []string{}}
 	for output, err := range outputs {
 		if err != nil {
 			return total, fmt.Errorf("standard input: %w", err)
 		}
 		l, err := learner.Save(ctx, output, &opts)
-		total = agent.Learned{
+		total = agent.Captured{
 			Kept: append(total.Kept, l.Kept...), Flags: append(total.Flags, l.Flags...), Actions: append(total.Actions, l.Actions...),
 			Known: total.Known + l.Known, Skipped: append(total.Skipped, l.Skipped...),
 			Consolidation: cmp.Or(l.Consolidation, total.Consolidation), Warning: cmp.Or(total.Warning, l.Warning),
@@ -82,7 +82,7 @@ type unread struct {
 }
 
 // causes says why some or all of the input gave nothing.
-func (u unread) causes(l agent.Learned) []string {
+func (u unread) causes(l agent.Captured) []string {
 	switch {
 	case u.broken > 0:
 		return []string{fmt.Sprintf("%s of the transcript, broken or too long, starting with line %d", plural(u.broken, "record"), u.firstLine)}
@@ -126,7 +126,7 @@ func outputs(stdin io.Reader, left *unread) iter.Seq2[string, error] {
 	}
 }
 
-func printLearned(w io.Writer, l agent.Learned) {
+func printCaptured(w io.Writer, l agent.Captured) {
 	for _, f := range l.Flags {
 		fmt.Fprintf(w, "Flagged %s (%s): %s\n", describeTarget(f), f.Priority, terminal.Line(f.Message, lineLimit))
 	}

@@ -82,7 +82,7 @@ func (j *job) teach(ctx context.Context, v *memory.View, r *knowledgeReader) err
 	if j.opts.DryRun {
 		saved, err = rehearse(ctx, v.Scope(), known, r.Knowledge)
 	} else {
-		saved, err = agent.New(v, nil).Teach(ctx, r.Knowledge)
+		saved, err = agent.New(v, nil).AddKnowledge(ctx, r.Knowledge)
 	}
 	for _, s := range saved {
 		if j.report.Warning = cmp.Or(j.report.Warning, s.Warning); s.Duplicate {
@@ -103,10 +103,10 @@ func rehearse(ctx context.Context, scope memory.Scope, known, taught agent.Knowl
 	}
 	defer func() { err = errors.Join(err, m.Close()) }()
 	understudy := agent.New(m.In(scope), nil)
-	if _, err := understudy.Teach(ctx, known); err != nil {
+	if _, err := understudy.AddKnowledge(ctx, known); err != nil {
 		return nil, err
 	}
-	return understudy.Teach(ctx, taught)
+	return understudy.AddKnowledge(ctx, taught)
 }
 
 // dropKnown takes out what the agent knows, since hearing it again would count

@@ -5,7 +5,7 @@
  * @typedef {{level: string, name: string, of_project?: boolean, facts: number}} Owner
  * @typedef {{name: string, value: number, points: number, share: number}} Signal
  * @typedef {{id: string, text: string, title?: string, kind: string, category: string, tags: string[],
- *   attributes: Record<string, string>, author: string, time: string, source: string, thread: string,
+ *   attributes: Record<string, string>, author: string, time: string, source: string, thread: string, position?: number,
  *   first_line?: number, last_line?: number, pinned: boolean, relevance: number, tier: Tier, created_at: string,
  *   last_accessed: string, access_count: number, replaced_at?: string, expires_at?: string}} Fact
  * @typedef {{now: string, cold_at?: string, relevance: number[], from: string, until: string,

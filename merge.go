@@ -10,28 +10,11 @@ import (
 	"github.com/memory/memory/store"
 )
 
-// Demote sends facts to the cold tier, where a use revives them, and returns how
-// many it sent. It passes over those that are pinned, shared, read-only or not
-// found, and commits as it goes.
-func (v *View) Demote(ctx context.Context, ids ...string) (total int, err error) {
-	defer wrap(&err, "demote")
-	if v.err != nil {
-		return 0, v.err
-	}
-	for page := range slices.Chunk(ids, pageSize) {
-		demoted, err := v.m.demote(ctx, store.Lookup{IDs: page}, func(r *store.Record) bool { return v.mayWrite(r.Links[0]) })
-		if err != nil {
-			return total, err
-		}
-		total += demoted
-	}
-	return total, nil
-}
-
-// Merge deletes a fact that the caller has found to repeat another. The one kept
-// takes over its pin, its uses, and the labels that it lacks. Both must have the
-// same owners, and the texts that the caller saw: otherwise the result is [ErrConflict].
-func (v *View) Merge(ctx context.Context, kept, repeat Fact) (_ Fact, err error) {
+// Merge deletes a fact that the caller has found to repeat another, perhaps in
+// [Compaction.NearDuplicates]. The one kept takes over its pin, its uses, and the
+// labels that it lacks. Both must have the same owners, and the texts that the
+// caller saw: otherwise the result is [ErrConflict].
+func (v *View) Merge(ctx context.Context, kept, repeat Fact) (fact Fact, err error) {
 	defer wrap(&err, "merge")
 	return v.withFact(ctx, kept.ID, (*View).writable, func(t *txn, r *store.Record) error {
 		other, err := v.writable(t, repeat.ID)

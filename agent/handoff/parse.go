@@ -1,4 +1,4 @@
-package agent
+package handoff
 
 import (
 	"encoding/json"
@@ -8,20 +8,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/memory/memory"
 	"github.com/memory/memory/internal/loosejson"
 )
 
-// ParseMessages returns the messages in a text, bare or in code fences amid
-// prose. Other JSON and unknown fields are passed over, and numbers, dates and
-// lists may be written loosely. The error names the line of each message that is
-// broken or has a field that cannot be read; all that could be read is returned with it.
-func ParseMessages(text string) ([]Message, error) {
-	messages, _, faults := splitMessages(text)
-	return messages, errors.Join(faults...)
-}
-
-// splitMessages also returns the text around the messages.
-func splitMessages(text string) (messages []Message, prose string, faults []error) {
+// Parse returns the messages in a text, bare or in code fences, and the prose
+// around them. Other JSON and unknown fields are passed over, and numbers, dates
+// and lists may be written loosely. The error joins one for each message that is
+// broken or has a field that cannot be read, which names its line and wraps
+// [memory.ErrInvalid]; all that could be read is returned with it.
+func Parse(text string) (messages []Message, prose string, err error) {
+	var faults []error
 	var rest strings.Builder
 	copied, counted, line := 0, 0, 1
 	for at := nextObject(text, 0); at < len(text); {
@@ -29,7 +26,7 @@ func splitMessages(text string) (messages []Message, prose string, faults []erro
 		object := text[at : at+length]
 		if err == nil {
 			var m Message
-			if m, err = readMessage(object); m.Type.isKnown() {
+			if m, err = readMessage(object); slices.Contains(types, m.Type) {
 				messages = append(messages, m)
 				rest.WriteString(text[copied:at] + "\n")
 				copied = at + length
@@ -41,11 +38,11 @@ func splitMessages(text string) (messages []Message, prose string, faults []erro
 		}
 		if err != nil {
 			line, counted = line+strings.Count(text[counted:at], "\n"), at
-			faults = append(faults, invalid("the message at line %d: %v", line, err))
+			faults = append(faults, fmt.Errorf("%w: the message at line %d: %w", memory.ErrInvalid, line, err))
 		}
 		at = nextObject(text, at+length)
 	}
-	return messages, rest.String() + text[copied:], faults
+	return messages, rest.String() + text[copied:], errors.Join(faults...)
 }
 
 // nextObject returns where the next { that a quote follows is, or else the end.
@@ -75,14 +72,13 @@ func measureObject(text string) (int, error) {
 }
 
 func namesType(object string) bool {
-	return slices.ContainsFunc([]MessageType{ImplementationContext, ImplementationComplete, ReviewComplete},
-		func(t MessageType) bool { return strings.Contains(object, `"`+string(t)+`"`) })
+	return slices.ContainsFunc(types, func(t Type) bool { return strings.Contains(object, `"`+string(t)+`"`) })
 }
 
 func readMessage(object string) (Message, error) {
 	o := loosejson.Parse([]byte(object))
-	m := Message{Type: MessageType(strings.ToLower(o.String("type")))}
-	if !m.Type.isKnown() {
+	m := Message{Type: Type(strings.ToLower(o.String("type")))}
+	if !slices.Contains(types, m.Type) {
 		return Message{}, nil
 	}
 	m.From, m.To, m.Time = o.String("from"), o.String("to"), o.Time("timestamp")
@@ -95,11 +91,11 @@ func readMessage(object string) (Message, error) {
 		m.Validation = Validation{o.String("status"), o.Raw("compliance"), readLines(o, "issues"), readLines(o, "suggestions")}
 	})
 	o.Each("memory_updates", func(o *loosejson.Object) {
-		m.MemoryUpdates = Updates{readLines(o, "new_patterns"), readLines(o, "new_files"), strings.Join(readLines(o, "new_knowledge"), "\n")}
+		m.MemoryUpdates = Lessons{readLines(o, "new_patterns"), readLines(o, "new_files"), strings.Join(readLines(o, "new_knowledge"), "\n")}
 	})
 	o.Each("flags", func(o *loosejson.Object) {
 		m.Flags = append(m.Flags, Flag{
-			Target: o.String("target"), Priority: Priority(strings.ToLower(o.String("priority"))),
+			Target: o.String("target"), Priority: strings.ToLower(o.String("priority")),
 			Message: o.String("message"), Context: strings.Join(readLines(o, "context"), "\n"),
 		})
 	})

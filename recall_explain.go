@@ -3,6 +3,7 @@ package memory
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/memory/memory/internal/index"
@@ -18,24 +19,12 @@ type Signal struct {
 	Share  float64 `json:"share"`  // of all the hit's points, for and against; from -1 to 1
 }
 
-// A Verdict says why a search does or does not return a fact.
-type Verdict string
-
-// The verdicts.
-const (
-	VerdictReturned    Verdict = "returned"
-	VerdictFiltered    Verdict = "filtered"     // it was replaced, or the filter leaves it out
-	VerdictNotProposed Verdict = "not proposed" // too many facts are closer, both by keywords and by meaning
-	VerdictUnrelated   Verdict = "unrelated"    // too little ties it to the query
-	VerdictLowScore    Verdict = "low score"    // it scores under MinScore
-	VerdictOutranked   Verdict = "outranked"    // better hits fill the limit
-)
-
 // An Explanation is the fate of one fact in a search.
 type Explanation struct {
 	Hit
-	Verdict Verdict `json:"verdict"`
-	Rank    int     `json:"rank,omitempty"` // from 1; 0 if it was filtered or not proposed
+	Returned bool   `json:"returned"`
+	Reason   string `json:"reason,omitempty"` // why it is not, for people to read
+	Rank     int    `json:"rank,omitempty"`   // from 1; 0 if it was not ranked at all
 
 	// Warning is that of [Recalled].
 	Warning error `json:"-"`
@@ -44,7 +33,7 @@ type Explanation struct {
 // Explain says what [View.Recall] makes of the fact with an id, and why. This
 // is not a use. For a fact that is not returned, the score and rank are those
 // from before any reranker.
-func (v *View) Explain(ctx context.Context, query, id string, opts *RecallOptions) (_ Explanation, err error) {
+func (v *View) Explain(ctx context.Context, query, id string, opts *RecallOptions) (explanation Explanation, err error) {
 	defer wrap(&err, "explain")
 	o := orZero(opts)
 	o.Explain = true
@@ -68,15 +57,25 @@ func (v *View) Explain(ctx context.Context, query, id string, opts *RecallOption
 		return Explanation{}, err
 	}
 	if i := slices.Index(seqsOf(hits), seq); i >= 0 {
-		return Explanation{newHit(fact, hits[i]), VerdictReturned, i + 1, warning}, nil
+		return Explanation{Hit: newHit(fact, hits[i]), Returned: true, Rank: i + 1, Warning: warning}, nil
 	}
 	var x rank.Explanation
 	if _, err := v.withQuery(ctx, at, query, o, func(r *index.Reader, q rank.Query) { x = rank.Explain(r, q, seq) }); err != nil {
 		return Explanation{}, err
 	}
-	verdict := [...]Verdict{
-		rank.Filtered: VerdictFiltered, rank.NotProposed: VerdictNotProposed, rank.Unrelated: VerdictUnrelated, rank.LowScore: VerdictLowScore,
-		rank.Outranked: VerdictOutranked, rank.Returned: VerdictOutranked, // by the reranker
-	}[x.Verdict]
-	return Explanation{newHit(fact, x.Hit), verdict, x.Rank, warning}, nil
+	return Explanation{Hit: newHit(fact, x.Hit), Reason: reasonFor(x), Rank: x.Rank, Warning: warning}, nil
+}
+
+func reasonFor(x rank.Explanation) string {
+	switch x.Verdict {
+	case rank.Filtered:
+		return "it was replaced, or the filter leaves it out"
+	case rank.NotProposed:
+		return "it is not among the closest facts, by keywords or by meaning"
+	case rank.Unrelated:
+		return "too little ties it to the query; a minimum score of -1 shows such facts"
+	case rank.LowScore:
+		return "it scores under the minimum"
+	}
+	return fmt.Sprintf("it is number %d, and better hits fill the limit", x.Rank) // perhaps only after reranking
 }
