@@ -127,8 +127,8 @@ func lastDistinct(items []string, n int, key func(string) string) []string {
 	return kept
 }
 
-// text gives the task as a prompt shows it.
-func (t Task) text() string {
+// String gives the task as a prompt shows it.
+func (t Task) String() string {
 	text := t.Title
 	if t.ID != "" {
 		text = t.ID + ": " + text

@@ -141,7 +141,7 @@ func (c *composer) addBlocks() error {
 			return err
 		}
 		slices.Reverse(b.RecentFiles) // one entry, which may be cut short
-		for block, texts := range [][]string{{b.Task.text()}, b.KeyFacts, {strings.Join(b.RecentFiles, ", ")}, b.Decisions} {
+		for block, texts := range [][]string{{b.Task.String()}, b.KeyFacts, {strings.Join(b.RecentFiles, ", ")}, b.Decisions} {
 			var list []*layout.Item
 			for place, text := range slices.Backward(texts) {
 				if text != "" {

@@ -12,9 +12,14 @@ import (
 	"github.com/memory/memory/agent/handoff"
 )
 
+// sampleMessages returns a brief, a report and a review.
+func sampleMessages() []string {
+	return strings.Split(strings.TrimSpace(string(must(os.ReadFile("handoff/testdata/messages.jsonl")))), "\n")
+}
+
 func TestSavedMessagesInformTheNextBrief(t *testing.T) {
 	ctx, p := t.Context(), newProject(t)
-	billing, messages := p.agent("billing"), strings.Split(string(must(os.ReadFile("handoff/testdata/messages.jsonl"))), "\n")
+	billing, messages := p.agent("billing"), sampleMessages()
 	must(billing.Save(ctx, strings.Join(messages, "")+"\nWARNING: the sandbox drops refunds\nDecision: refunds use the ledger", nil))
 	must(billing.Save(ctx, "Pattern: Guard clause\nConvention: tortoises are fed daily", nil))
 	k := must(billing.Knowledge(ctx))

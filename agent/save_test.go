@@ -178,7 +178,7 @@ func FuzzSave(f *testing.F) {
 	for _, seed := range []string{
 		"## Decisions\n- We chose A over B because it's `fast`.\n\n**Decision:**\n1. x\nWhy: y\n```\nz", "> ⚠️ **FLAG (high) for a:** @b c\r\nWARNING: d-agent e",
 		"Added password=hunter2 to redis://a:b@c. Never do it, e.g. here.\n<memory>\n- [a] b\n> c\n</memory>",
-		contextMessage, completeMessage, reviewMessage,
+		sampleMessages()[0], sampleMessages()[1], sampleMessages()[2],
 	} {
 		f.Add(seed)
 	}
