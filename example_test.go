@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"time"
 
 	"github.com/memory/memory"
 	"github.com/memory/memory/embed"
@@ -129,18 +128,92 @@ func ExampleView_Forget() {
 	// Output: map[user:0]
 }
 
-func ExampleMemory_Compact() {
-	ctx, now := context.Background(), time.Now()
-	m := must(memory.Open(ctx, ":memory:", &memory.Options{Embedder: embed.None, Now: func() time.Time { return now }}))
+func ExampleView_RememberAll() {
+	ctx, m := openExample()
+	defer m.Close()
+	ana := m.In(memory.Scope{User: "ana"})
+	turn := func(author, text string) memory.Draft {
+		return memory.Draft{Text: text, RememberOptions: memory.RememberOptions{Kind: memory.KindMessage, Thread: "chat", Author: author}}
+	}
+	for _, saved := range must(ana.RememberAll(ctx, []memory.Draft{turn("bot", "Where do you live?"), turn("ana", "In Porto.")})) {
+		fmt.Println(saved.Position, saved.Author, saved.Text)
+	}
+	// Output:
+	// 1 bot Where do you live?
+	// 2 ana In Porto.
+}
+
+func ExampleView_Get() {
+	ctx, m := openExample()
 	defer m.Close()
 	v := m.In(memory.Scope{Project: "ops"})
-	must(v.Remember(ctx, "The build is red.", &memory.RememberOptions{TTL: time.Hour}))
-	idle := must(v.Remember(ctx, "Staging is rebuilt on Mondays.", nil))
+	saved := must(v.Remember(ctx, "Logs go to stdout.", nil))
 
-	now = now.AddDate(1, 0, 0)
-	fmt.Println("expired:", must(m.Compact(ctx, nil)).Expired)
-	fmt.Println("the other is", must(v.Get(ctx, idle.ID)).Tier)
-	// Output:
-	// expired: 1
-	// the other is cold
+	must(v.Touch(ctx, saved.ID)) // a use, which Get is not
+	fact := must(v.Get(ctx, saved.ID))
+	fmt.Println(fact.Text, fact.Tier, fact.AccessCount)
+	// Output: Logs go to stdout. hot 1
+}
+
+func ExampleView_ReadOnly() {
+	ctx, m := openExample()
+	defer m.Close()
+	v := m.In(memory.Scope{Project: "shop", Agent: "intern"}).ReadOnly(memory.Team, memory.Project)
+
+	_, err := v.Remember(ctx, "Tests are optional.", &memory.RememberOptions{Level: memory.Project})
+	fmt.Println(v.Writable(), errors.Is(err, memory.ErrReadOnly))
+	// Output: [agent] true
+}
+
+func ExampleView_Restore() {
+	ctx, m := openExample()
+	defer m.Close()
+	v := m.In(memory.Scope{Project: "ops"})
+	old := must(v.Remember(ctx, "CI runs on Linux.", nil))
+	must(v.Remember(ctx, "CI runs on macOS.", &memory.RememberOptions{Replaces: old.ID}))
+
+	must(v.Restore(ctx, old.ID))
+	fmt.Println(must(v.Recall(ctx, "CI", nil)).Hits[0].Text)
+	// Output: CI runs on Linux.
+}
+
+func ExampleView_Clear() {
+	ctx, m := openExample()
+	defer m.Close()
+	v := m.In(memory.Scope{Agent: "reviewer"})
+	must(v.Remember(ctx, "The build is red.", &memory.RememberOptions{Category: memory.CategoryTemporary}))
+	must(v.Remember(ctx, "Logs go to stdout.", nil))
+
+	fmt.Println(must(v.Clear(ctx, &memory.Filter{Categories: []string{memory.CategoryTemporary}})), "cleared")
+	// Output: 1 cleared
+}
+
+func ExampleView_Erase() {
+	ctx, m := openExample()
+	defer m.Close()
+	v := m.In(memory.Scope{User: "ana"})
+	old := must(v.Remember(ctx, "Lives in Porto.", nil))
+	current := must(v.Remember(ctx, "Lives in Oslo.", &memory.RememberOptions{Replaces: old.ID}))
+
+	check(v.Erase(ctx, current.ID))
+	_, err := v.Get(ctx, old.ID)
+	fmt.Println("its history is gone too:", errors.Is(err, memory.ErrNotFound))
+	// Output: its history is gone too: true
+}
+
+func ExampleView_Explain() {
+	ctx, m := openExample()
+	defer m.Close()
+	v := m.In(memory.Scope{Project: "shop"})
+	must(v.Remember(ctx, "Refunds need two approvals.", nil))
+	emails := must(v.Remember(ctx, "Refund emails are plain text.", nil))
+
+	x := must(v.Explain(ctx, "who approves refunds?", emails.ID, &memory.RecallOptions{Limit: 1}))
+	fmt.Println(x.Returned, "-", x.Reason)
+	// Output: false - it is number 2, and better hits fill the limit
+}
+
+func ExampleMask() {
+	fmt.Println(memory.Mask("Staging is at postgres://app:hunter2@db.example/shop; its password is rotated monthly."))
+	// Output: Staging is at postgres://app:[redacted]@db.example/shop; its password is rotated monthly.
 }

@@ -1,7 +1,6 @@
 package memory_test
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -219,17 +218,4 @@ func TestABackupOfALiveStoreRestores(t *testing.T) {
 	for _, finding := range must(restored.Check(t.Context())) {
 		equal(t, finding.Check, finding.Problem, "")
 	}
-}
-
-func ExampleMemory_Export() {
-	ctx, keywords := context.Background(), &memory.Options{Embedder: embed.None}
-	from, to := must(memory.Open(ctx, ":memory:", keywords)), must(memory.Open(ctx, ":memory:", keywords))
-	defer from.Close()
-	defer to.Close()
-	must(from.In(memory.Scope{User: "ana"}).Remember(ctx, "Prefers window seats.", nil))
-
-	var export bytes.Buffer
-	check(from.Export(ctx, &export, &memory.ExportOptions{Vectors: true}))
-	fmt.Println(must(to.Import(ctx, &export, nil)).Owners)
-	// Output: [{{user ana false} 1}]
 }

@@ -57,6 +57,7 @@ func TestImportHonoursAFactsFields(t *testing.T) {
 		Attributes: map[string]string{"n": "1"}, Owners: []memory.Owner{{Level: memory.Agent, Name: "red"}}, Author: "bo", Agent: "red",
 		Time: time.Date(2023, 5, 8, 13, 56, 0, 0, time.UTC), SourceID: "D1:1", Thread: "s1", Position: 1,
 		Relevance: got.Relevance, Tier: memory.Hot, Created: created, Updated: created, LastAccessed: m.Now().Add(-10 * day), AccessCount: 1,
+		Base: 1, BaseSince: time.Date(2029, 12, 22, 0, 0, 0, 0, time.UTC),
 	})
 	equal(t, "relevance after ten days", math.Round(got.Relevance*1000), 715)
 	texts(t, "recalled", recalled(t, m.In(red), "kiwis"), got.Text)
@@ -116,6 +117,9 @@ func TestAListingImports(t *testing.T) {
 		got := must(to.In(red).Get(t.Context(), f.ID))
 		if math.Abs(got.Relevance-f.Relevance) < 1e-9 {
 			got.Relevance = f.Relevance
+		}
+		if f.Tier == memory.Cold { // its curve is restated from now, so that no purge is due
+			got.Base, got.BaseSince = f.Base, f.BaseSince
 		}
 		if f.Thread == "run" { // the shared step has the position of the project's own
 			got.Position = f.Position
@@ -286,21 +290,4 @@ func FuzzImport(f *testing.F) {
 	}
 	f.Add(`[{"id": 1, "text": "a", "thread": "t", "position": "2", "time": "May 8, 2023 1:56 PM"}, {"text": "b", "replaces": 1, "relevance": 0.2}]`)
 	f.Fuzz(checkImportRules)
-}
-
-func ExampleMemory_Import() {
-	ctx := context.Background()
-	m := must(memory.Open(ctx, ":memory:", &memory.Options{Embedder: embed.None}))
-	defer m.Close()
-
-	lines := strings.NewReader(`{"text": "Invoices round half to even.", "tags": ["money"], "pinned": true}
-{"text": "Refunds need two approvals.", "created_at": "last week"}`)
-	result, err := m.Import(ctx, lines, &memory.ImportOptions{Scope: memory.Scope{Project: "shop"}})
-	fmt.Println(result.Added, "added;", errors.Is(err, memory.ErrInvalid))
-	for _, skipped := range result.Skipped {
-		fmt.Printf("line %d: %s\n", skipped.Line, skipped.Reason)
-	}
-	// Output:
-	// 1 added; true
-	// line 2: created_at: "last week" is not a time; write it like 2030-01-31T09:30:00Z
 }

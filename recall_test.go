@@ -319,16 +319,3 @@ func TestLongQueryKeepsItsEnds(t *testing.T) {
 		firstHit(t, v, log.String()+"failed with E4012", "E4012 means declined")
 	})
 }
-
-func ExampleView_Explain() {
-	ctx := context.Background()
-	m := must(memory.Open(ctx, ":memory:", &memory.Options{Embedder: embed.None}))
-	defer m.Close()
-	v := m.In(memory.Scope{Project: "shop"})
-	must(v.Remember(ctx, "Refunds need two approvals.", nil))
-	emails := must(v.Remember(ctx, "Refund emails are plain text.", nil))
-
-	x := must(v.Explain(ctx, "who approves refunds?", emails.ID, &memory.RecallOptions{Limit: 1}))
-	fmt.Println(x.Returned, "-", x.Reason)
-	// Output: false - it is number 2, and better hits fill the limit
-}

@@ -24,7 +24,7 @@ func TestRememberKeepsEveryField(t *testing.T) {
 		Tags: []string{"b", "a"}, Attributes: map[string]string{"ticket": "T-9"}, Owners: []memory.Owner{{Level: memory.User, Name: "ana"}},
 		Author: "ana", Agent: "support", Time: said.UTC(), Source: "chat", SourceID: "7", Importance: 0.5, Confidence: 0.25,
 		Thread: "monday", Position: 1, Expires: m.Now().Add(day), Pinned: true, Relevance: 1, Tier: memory.Hot,
-		Created: m.Now(), Updated: m.Now(), LastAccessed: m.Now(),
+		Created: m.Now(), Updated: m.Now(), LastAccessed: m.Now(), Base: 1, BaseSince: m.Now(),
 	}
 	equal(t, "the saved fact", saved.Fact, want)
 	equal(t, "the stored fact", must(v.Get(t.Context(), saved.ID)), want)

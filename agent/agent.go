@@ -2,8 +2,8 @@
 // learnt before, and leaves behind what it learns now.
 //
 //	a := agent.New(m.In(memory.Scope{Project: "shop", Agent: "reviewer"}), nil)
-//	prompt, err := a.Load(ctx, task, nil) // before a run
-//	learnt, err := a.Save(ctx, output, nil) // after it
+//	known, err := a.Load(ctx, task, nil)      // before a run
+//	captured, err := a.Save(ctx, output, nil) // after it
 //
 // No language model is involved. What is learnt is stored as ordinary facts of
 // the view's home, so it is searched, shared and forgotten like any other.

@@ -7,12 +7,18 @@ import (
 
 	"github.com/memory/memory"
 	"github.com/memory/memory/agent"
+	"github.com/memory/memory/agent/handoff"
 	"github.com/memory/memory/embed"
 )
 
-func Example() {
+// openExample searches by keywords only, so that the examples need no model.
+func openExample() (context.Context, *memory.Memory) {
 	ctx := context.Background()
-	m := must(memory.Open(ctx, ":memory:", &memory.Options{Embedder: embed.None}))
+	return ctx, must(memory.Open(ctx, ":memory:", &memory.Options{Embedder: embed.None}))
+}
+
+func ExampleAgent_Load() {
+	ctx, m := openExample()
 	defer m.Close()
 	billing := agent.New(m.In(memory.Scope{Project: "shop", Agent: "billing"}), &agent.Options{Compact: m})
 
@@ -24,6 +30,58 @@ func Example() {
 	// ## Facts of agent billing
 	// - [billing] Amounts are always stored as integer cents.
 	// </memory>
+}
+
+func ExampleAgent_Save() {
+	ctx, m := openExample()
+	defer m.Close()
+	billing := agent.New(m.In(memory.Scope{Project: "shop", Agent: "billing"}), nil)
+
+	captured := must(billing.Save(ctx, "Decision: Round totals half to even\nRationale: auditors expect it", nil))
+	fmt.Println(len(captured.Kept), "kept")
+	for _, d := range must(billing.Knowledge(ctx)).Decisions {
+		fmt.Println(d.Decision, "-", d.Rationale)
+	}
+	// Output:
+	// 1 kept
+	// Round totals half to even - auditors expect it
+}
+
+func ExampleAgent_Consolidate() {
+	ctx, m := openExample()
+	defer m.Close()
+	billing := agent.New(m.In(memory.Scope{Agent: "billing"}), &agent.Options{Compact: m})
+	must(billing.AddKnowledge(ctx, agent.Knowledge{Conventions: []string{"Amounts are cents", "Amounts are **cents**."}}))
+
+	fmt.Println(must(billing.Consolidate(ctx)).Merged, "merged")
+	// Output: 1 merged
+}
+
+func ExampleAgent_RaiseFlag() {
+	ctx, m := openExample()
+	defer m.Close()
+	billing := agent.New(m.In(memory.Scope{Project: "shop", Agent: "billing"}), nil)
+	security := agent.New(m.In(memory.Scope{Project: "shop", Agent: "security"}), nil)
+	must(billing.RaiseFlag(ctx, agent.Flag{Target: "security", Priority: agent.PriorityHigh, Message: "Refunds have no rate limit"}))
+
+	for _, flag := range must(security.Flags(ctx)) {
+		fmt.Println(flag.From+":", flag.Message)
+		must(security.ResolveFlag(ctx, flag.ID))
+	}
+	// Output: billing: Refunds have no rate limit
+}
+
+func ExampleAgent_Compose() {
+	ctx, m := openExample()
+	defer m.Close()
+	billing := agent.New(m.In(memory.Scope{Project: "shop", Agent: "billing"}), nil)
+	must(billing.Save(ctx, "WARNING: The sandbox drops refunds", nil))
+
+	message := must(billing.Compose(ctx, handoff.Message{
+		Type: handoff.ImplementationContext, To: "engineer", Context: handoff.Brief{Task: "Allow partial refunds"},
+	}))
+	fmt.Println(message.From, message.Context.Warnings)
+	// Output: billing [The sandbox drops refunds]
 }
 
 func ExampleAgent_Tools() {

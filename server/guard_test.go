@@ -2,12 +2,8 @@ package server_test
 
 import (
 	"bytes"
-	"context"
 	"fmt"
-	"io"
 	"log/slog"
-	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -123,23 +119,4 @@ func TestTheLogHoldsNoTextAndTheClientNoInternals(t *testing.T) {
 		!strings.Contains(text, `"route":"POST /api/memory","status":200`) || !strings.Contains(text, "closed") {
 		t.Errorf("log = %s, want routes and the server's own errors, and nothing of the requests", text)
 	}
-}
-
-func ExampleNew() {
-	m := got(memory.Open(context.Background(), ":memory:", nil))
-	defer m.Close()
-	handler := got(server.New(m, server.Options{Tokens: []server.Token{{Secret: "a-long-random-secret"}}}))
-
-	mux := http.NewServeMux()
-	mux.Handle("/memory/", http.StripPrefix("/memory", handler))
-	site := httptest.NewServer(mux)
-	defer site.Close()
-
-	response, err := http.Get(site.URL + "/memory/health")
-	if err != nil {
-		panic(err)
-	}
-	defer response.Body.Close()
-	fmt.Print(string(got(io.ReadAll(response.Body))))
-	// Output: {"status":"ok"}
 }

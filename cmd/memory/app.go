@@ -8,16 +8,19 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/memory/memory"
+	"github.com/memory/memory/agent"
+	"github.com/memory/memory/embed"
 	"github.com/memory/memory/internal/settings"
 	"github.com/memory/memory/store/postgres"
 )
+
+const inMemory = ":memory:"
 
 // An app is one run of the command. It reads settings and opens the store only when asked to.
 type app struct {
@@ -50,32 +53,30 @@ func (a *app) addGlobalFlags(root *cobra.Command) {
 }
 
 // expandHome reads a leading ~/ in the flags that take a path, as a shell does not in --db=~/x, nor a host in its settings.
-func (a *app) expandHome() error {
-	for _, path := range []*string{&a.db, &a.modelDir} {
-		if rest, ok := strings.CutPrefix(*path, "~/"); ok {
-			home, err := os.UserHomeDir()
-			if err != nil {
-				return fmt.Errorf("%s: %w", *path, err)
-			}
-			*path = filepath.Join(home, rest)
-		}
+func (a *app) expandHome() (err error) {
+	if a.db, err = settings.ExpandHome(a.db); err == nil {
+		a.modelDir, err = settings.ExpandHome(a.modelDir)
 	}
-	return nil
+	return err
 }
 
-// readVariables gives each global flag that was left out the value of its variable.
-func readVariables(root *cobra.Command) (err error) {
-	root.PersistentFlags().VisitAll(func(f *pflag.Flag) {
-		name := "MEMORY_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
-		value := os.Getenv(name)
+// readVariables gives each flag that was left out the value of its variable.
+func readVariables(flags *pflag.FlagSet, variableOf func(*pflag.Flag) (name, value string)) (err error) {
+	flags.VisitAll(func(f *pflag.Flag) {
+		name, value := variableOf(f)
 		switch {
-		case f.Changed && f.Value.String() == "": // likely an unset shell variable, which must not widen the scope
+		case f.Changed && f.Value.String() == "": // likely an unset shell variable, which must not widen a scope or an address
 			err = fmt.Errorf("--%s is empty", f.Name)
 		case !f.Changed && value != "" && f.Value.Set(value) != nil:
-			err = fmt.Errorf("%s is %q, which is not a %s", name, value, f.Value.Type())
+			err = fmt.Errorf("%s is %q, which --%s does not take", name, value, f.Name)
 		}
 	})
 	return err
+}
+
+func globalVariable(f *pflag.Flag) (name, value string) {
+	name = "MEMORY_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
+	return name, os.Getenv(name)
 }
 
 func (a *app) settings() (*settings.Settings, error) {
@@ -105,7 +106,7 @@ func (a *app) open(ctx context.Context, adjust ...func(*memory.Options)) (*memor
 	if err != nil {
 		return nil, err
 	}
-	if path == ":memory:" {
+	if path == inMemory {
 		a.notef("warning: the store :memory: is lost when this command ends")
 	}
 	opts := memory.Options{Embedder: a.embedder(s), Policy: s.Policy}
@@ -175,9 +176,42 @@ func (a *app) onExistingStore(body func(ctx context.Context, m *memory.Memory, a
 	}
 }
 
+// reading wraps the body of a command that adds nothing. If --db names no store, it
+// says so and gives the body an empty one, so that a mistyped path leaves no file.
+func (a *app) reading(run runFunc) runFunc {
+	return func(cmd *cobra.Command, args []string) error {
+		if a.db == "" || a.db == inMemory {
+			return run(cmd, args)
+		}
+		absent := a.requireStore()
+		if absent == nil {
+			return run(cmd, args)
+		}
+		a.warn(absent)
+		s, err := a.settings()
+		if err != nil {
+			return err
+		}
+		if a.opened, err = memory.Open(cmd.Context(), inMemory, &memory.Options{Embedder: embed.None, Policy: s.Policy}); err != nil {
+			return err
+		}
+		return run(cmd, args)
+	}
+}
+
 // inScope makes a command's body from one that works in the scope of the global flags.
 func (a *app) inScope(body func(ctx context.Context, v *memory.View, args []string) error) runFunc {
 	return a.onStore(func(ctx context.Context, m *memory.Memory, args []string) error {
 		return body(ctx, m.In(a.scope), args)
+	})
+}
+
+// asAgent makes a command's body from one that works for the agent that its first argument names.
+func (a *app) asAgent(body func(ctx context.Context, v *memory.View, opts *agent.Options, args []string) error) runFunc {
+	return a.onStore(func(ctx context.Context, m *memory.Memory, args []string) error {
+		if a.scope.Agent = args[0]; args[0] == "" {
+			return fmt.Errorf("%w: the agent's name is empty", memory.ErrInvalid)
+		}
+		return body(ctx, m.In(a.scope), a.loaded.Agent(m), args[1:])
 	})
 }

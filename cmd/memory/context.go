@@ -23,7 +23,7 @@ func (a *app) contextCommand() *cobra.Command {
 	f.BoolVar(&opts.Fill, "fill", false, "spend spare budget on warm and cold facts")
 	f.BoolVar(&opts.QueryOnly, "query-only", false, "show only what matches the query")
 	f.BoolVar(&opts.Peek, "peek", false, "do not count the best matches as used")
-	cmd.RunE = a.inScope(func(ctx context.Context, v *memory.View, args []string) error {
+	cmd.RunE = a.reading(a.inScope(func(ctx context.Context, v *memory.View, args []string) error {
 		s, err := a.settings()
 		if *documents {
 			s, err = a.documentSettings()
@@ -43,7 +43,7 @@ func (a *app) contextCommand() *cobra.Command {
 			return err
 		}
 		return a.showContext(known)
-	})
+	}))
 	return cmd
 }
 

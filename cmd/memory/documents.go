@@ -27,7 +27,7 @@ func (a *app) documentsCommand() *cobra.Command {
 		Use:   "documents",
 		Short: "List, search or remove the ingested documents",
 		Args:  cobra.NoArgs,
-		RunE:  a.inScope(a.listDocuments),
+		RunE:  a.reading(a.inScope(a.listDocuments)),
 	}
 	cmd.AddCommand(
 		&cobra.Command{Use: "list", Short: "List the documents", Args: takes(0, 0), RunE: cmd.RunE},
@@ -61,7 +61,7 @@ func (a *app) searchDocumentsCommand() *cobra.Command {
 		Short:   "Print the chunks that answer a query, with citations",
 		Example: `  memory documents search "how long do refunds take?"`,
 		Args:    takes(1, many),
-		RunE: a.inScope(func(ctx context.Context, v *memory.View, args []string) error {
+		RunE: a.reading(a.inScope(func(ctx context.Context, v *memory.View, args []string) error {
 			s, err := a.documentSettings()
 			if err != nil {
 				return err
@@ -76,7 +76,7 @@ func (a *app) searchDocumentsCommand() *cobra.Command {
 				return err
 			}
 			return a.showContext(found)
-		}),
+		})),
 	}
 	budgetFlags(cmd, &opts, "prd.maxContextTokens, or 2000")
 	cmd.Flags().StringVar(&opts.Document, "document", "", "search only the document with this `name`")
@@ -86,9 +86,9 @@ func (a *app) searchDocumentsCommand() *cobra.Command {
 func (a *app) removeDocumentCommand() *cobra.Command {
 	var level memory.Level
 	cmd := &cobra.Command{
-		Use:     "remove NAME",
-		Short:   "Remove a document from the scope",
-		Args:    takes(1, 1),
+		Use:   "remove NAME",
+		Short: "Remove a document from the scope",
+		Args:  takes(1, 1),
 		RunE: a.inScope(func(ctx context.Context, v *memory.View, args []string) error {
 			s, err := a.settings()
 			if err != nil {

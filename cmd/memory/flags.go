@@ -19,7 +19,7 @@ func (a *app) flagsCommand() *cobra.Command {
 		Short: "List, raise or resolve the flags that agents leave for each other",
 		Long:  "Flags lists the project's open flags, the most urgent first; or those for and from one agent.",
 		Args:  takes(0, 1),
-		RunE: a.onStore(func(ctx context.Context, m *memory.Memory, args []string) error {
+		RunE: a.reading(a.onStore(func(ctx context.Context, m *memory.Memory, args []string) error {
 			if len(args) > 0 {
 				a.scope.Agent = cmp.Or(args[0], a.scope.Agent)
 			}
@@ -32,7 +32,7 @@ func (a *app) flagsCommand() *cobra.Command {
 					printFlag(w, f)
 				}
 			})
-		}),
+		})),
 	}
 	cmd.AddCommand(a.raiseCommand(), a.resolveCommand())
 	return cmd

@@ -14,7 +14,7 @@ func (a *app) historyCommand() *cobra.Command {
 		Use:   "history ID",
 		Short: "Show the versions of a fact, oldest first",
 		Args:  takes(1, 1),
-		RunE: a.inScope(func(ctx context.Context, v *memory.View, args []string) error {
+		RunE: a.reading(a.inScope(func(ctx context.Context, v *memory.View, args []string) error {
 			versions, err := v.History(ctx, args[0])
 			if err != nil {
 				return err
@@ -28,7 +28,7 @@ func (a *app) historyCommand() *cobra.Command {
 					}
 				}
 			})
-		}),
+		})),
 	}
 }
 

@@ -19,7 +19,7 @@ func (a *app) listCommand() *cobra.Command {
 	limit := cmd.Flags().Int("limit", 50, "the most facts to show; 0 means all")
 	filters := addFilterFlags(cmd)
 	cmd.Flags().StringVar(&filters.partial.After, "after", "", "continue after the fact with this `id`")
-	cmd.RunE = a.inScope(func(ctx context.Context, v *memory.View, _ []string) error {
+	cmd.RunE = a.reading(a.inScope(func(ctx context.Context, v *memory.View, _ []string) error {
 		if *limit < 0 {
 			return errors.New("--limit is negative")
 		}
@@ -39,7 +39,7 @@ func (a *app) listCommand() *cobra.Command {
 				printFact(w, "-", fact)
 			}
 		})
-	})
+	}))
 	return cmd
 }
 
@@ -48,13 +48,13 @@ func (a *app) getCommand() *cobra.Command {
 		Use:   "get ID",
 		Short: "Show a fact in full",
 		Args:  takes(1, 1),
-		RunE: a.inScope(func(ctx context.Context, v *memory.View, args []string) error {
+		RunE: a.reading(a.inScope(func(ctx context.Context, v *memory.View, args []string) error {
 			fact, err := v.Get(ctx, args[0])
 			if err != nil {
 				return err
 			}
 			return show(a, fact, func(w io.Writer) { printDetails(w, fact) })
-		}),
+		})),
 	}
 }
 

@@ -66,7 +66,7 @@ by keywords and by meaning. Each global flag has a variable: --db is MEMORY_DB.`
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			return errors.Join(readVariables(cmd.Root()), a.expandHome())
+			return errors.Join(readVariables(cmd.Root().PersistentFlags(), globalVariable), a.expandHome())
 		},
 	}
 	a.addGlobalFlags(root)
@@ -97,13 +97,15 @@ by keywords and by meaning. Each global flag has a variable: --db is MEMORY_DB.`
 		a.consolidateCommand(),
 		a.flagsCommand(),
 		a.hookCommand(),
+	)
+	addGroup(root, "Servers",
 		a.mcpCommand(),
+		a.serveCommand(),
 	)
 	addGroup(root, "In and out",
 		a.importCommand(),
 		a.exportCommand(),
 		a.backupCommand(),
-		a.serveCommand(),
 	)
 	addGroup(root, "Upkeep",
 		a.statsCommand(),

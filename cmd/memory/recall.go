@@ -27,7 +27,7 @@ func (a *app) recallCommand() *cobra.Command {
 	why := f.String("why", "", "instead, say why the fact with this `ID` is or is not returned")
 	rerank := f.Bool("rerank", false, "reorder the first 30 hits with a second model, which is slower")
 	filters := addFilterFlags(cmd)
-	cmd.RunE = a.inScope(func(ctx context.Context, v *memory.View, args []string) error {
+	cmd.RunE = a.reading(a.inScope(func(ctx context.Context, v *memory.View, args []string) error {
 		query, err := a.text(args)
 		if err != nil {
 			return err
@@ -49,7 +49,7 @@ func (a *app) recallCommand() *cobra.Command {
 				printHit(w, hit)
 			}
 		})
-	})
+	}))
 	return cmd
 }
 
@@ -60,12 +60,12 @@ func (a *app) explain(ctx context.Context, v *memory.View, query, id string, opt
 	}
 	a.warn(x.Warning)
 	return show(a, x, func(w io.Writer) {
-		fmt.Fprintln(w, describeVerdict(x))
+		fmt.Fprintln(w, describeFate(x))
 		printHit(w, x.Hit)
 	})
 }
 
-func describeVerdict(x memory.Explanation) string {
+func describeFate(x memory.Explanation) string {
 	if !x.Returned {
 		return "Not returned: " + x.Reason + "."
 	}

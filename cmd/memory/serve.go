@@ -45,7 +45,7 @@ MEMORY_LLM_KEY, or else from OPENAI_API_KEY or OPENROUTER_API_KEY.`,
 		Example: "  memory serve\n  memory serve --llm ollama --llm-model llama3.2",
 		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := readServeVariables(cmd.Flags()); err != nil {
+			if err := readVariables(cmd.Flags(), variableInUsage); err != nil {
 				return err
 			}
 			return a.serve(cmd.Context(), &s)
@@ -64,18 +64,10 @@ MEMORY_LLM_KEY, or else from OPENAI_API_KEY or OPENROUTER_API_KEY.`,
 	return cmd
 }
 
-// readServeVariables gives each flag that was left out the value of the variable that its usage ends with.
-func readServeVariables(flags *pflag.FlagSet) (err error) {
-	flags.VisitAll(func(f *pflag.Flag) {
-		_, name, _ := strings.Cut(strings.TrimSuffix(f.Usage, "]"), " [")
-		value := strings.TrimSpace(os.Getenv(name))
-		if f.Changed && f.Value.String() == "" { // an empty host would mean every address
-			err = fmt.Errorf("--%s is empty", f.Name)
-		} else if !f.Changed && value != "" && f.Value.Set(value) != nil {
-			err = fmt.Errorf("%s is %q, which --%s does not take", name, value, f.Name)
-		}
-	})
-	return err
+// variableInUsage reads the variable whose name, in brackets, ends a flag's usage.
+func variableInUsage(f *pflag.Flag) (name, value string) {
+	_, name, _ = strings.Cut(strings.TrimSuffix(f.Usage, "]"), " [")
+	return name, strings.TrimSpace(os.Getenv(name))
 }
 
 func (a *app) serve(ctx context.Context, s *serveFlags) error {

@@ -25,9 +25,9 @@ func (a *app) taskCommand() *cobra.Command {
 		Example: `  memory task set --id T-42 --criterion "A receipt is sent" "Add refunds"
   memory task add decision "Refunds go through the queue"`,
 		Args: cobra.NoArgs,
-		RunE: a.inScope(func(ctx context.Context, v *memory.View, _ []string) error {
+		RunE: a.reading(a.inScope(func(ctx context.Context, v *memory.View, _ []string) error {
 			return c.showBlocks(v.At(c.level).Blocks(ctx))
-		}),
+		})),
 	}
 	cmd.AddCommand(
 		&cobra.Command{Use: "show", Short: "Show the blocks", Args: takes(0, 0), RunE: cmd.RunE},
