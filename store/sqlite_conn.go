@@ -25,26 +25,29 @@ type pool struct {
 	dsn      string
 	readOnly string        // if set, the path of a file that cannot be written, which each use opens anew
 	slots    chan struct{} // holds one token per connection in use
+	patience time.Duration
 
-	mu     sync.Mutex
-	db     *sql.DB
-	idle   []*conn
-	closed bool
+	mu       sync.Mutex
+	db       *sql.DB
+	idle     []*conn
+	closed   bool
+	lastFree time.Time // when a call last got past the lock
 }
 
 func newPool(dsn string, size int) *pool {
-	return &pool{dsn: dsn, slots: make(chan struct{}, size)}
+	return &pool{dsn: dsn, slots: make(chan struct{}, size), patience: lockPatience}
 }
 
 // use runs fn on a connection of its own, and again while the database is locked.
 func (p *pool) use(ctx context.Context, fn func(*conn) error) error {
+	called := time.Now()
 	select {
 	case p.slots <- struct{}{}:
 		defer func() { <-p.slots }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	return explain(retryWhileLocked(ctx, lockPatience, func() error {
+	return explain(p.retryWhileLocked(ctx, called, func() error {
 		if p.readOnly != "" {
 			return p.lendReadOnly(fn)
 		}
@@ -128,21 +131,35 @@ func (p *pool) close() error {
 	return errors.Join(errs...)
 }
 
-func retryWhileLocked(ctx context.Context, patience time.Duration, try func() error) error {
-	for deadline := time.Now().Add(patience); ctx.Err() == nil; {
+// retryWhileLocked counts the time that a call has queued behind others waiting
+// for the same lock, or each would wait as long as all those before it.
+func (p *pool) retryWhileLocked(ctx context.Context, since time.Time, try func() error) error {
+	p.mu.Lock()
+	if p.lastFree.After(since) {
+		since = p.lastFree
+	}
+	p.mu.Unlock()
+	for ctx.Err() == nil {
 		err := try()
-		if resultCode(err) != sqlite3.SQLITE_BUSY && !errors.Is(err, errLogInUse) && !errors.Is(err, errChangedUnderfoot) {
+		if !isLocked(err) {
+			p.mu.Lock()
+			p.lastFree = time.Now()
+			p.mu.Unlock()
 			return err
 		}
-		if time.Now().After(deadline) {
-			return fmt.Errorf("the database stayed locked for %v: %w", patience, err)
+		if time.Since(since) > p.patience {
+			return fmt.Errorf("%w: it stayed locked for %v: %w", ErrUnavailable, p.patience, err)
 		}
 		time.Sleep(rand.N(4 * time.Millisecond))
 		if err := ctx.Err(); err != nil {
-			return fmt.Errorf("waiting for the locked database: %w", err)
+			return fmt.Errorf("%w: it was still locked: %w", ErrUnavailable, err)
 		}
 	}
 	return ctx.Err()
+}
+
+func isLocked(err error) bool {
+	return resultCode(err) == sqlite3.SQLITE_BUSY || errors.Is(err, errLogInUse) || errors.Is(err, errChangedUnderfoot)
 }
 
 // resultCode returns the primary SQLite result code in err, or 0.

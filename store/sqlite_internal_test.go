@@ -1,9 +1,13 @@
 package store
 
 import (
+	"context"
+	"errors"
 	"path/filepath"
 	"slices"
+	"sync"
 	"testing"
+	"time"
 )
 
 func openFile(t *testing.T, path string) *sqliteStore {
@@ -56,5 +60,37 @@ func TestMigrationsCommitTogetherOrNotAtAll(t *testing.T) {
 	got, err := openFile(t, path).Records(t.Context(), Lookup{Limit: 10})
 	if err != nil || len(got) != 1 || got[0].Text != "migrated" {
 		t.Errorf("records = %+v, %v; want one, migrated once", got, err)
+	}
+}
+
+func TestALockedFileIsUnavailable(t *testing.T) {
+	const writers, patience = 10, 500 * time.Millisecond
+	path := filepath.Join(t.TempDir(), "memory.db")
+	s, holder := openFile(t, path), openFile(t, path)
+	s.writer.patience = patience
+	insertion := Batch{Records: []Record{{ID: "a", Links: []Owner{{Name: "red"}}}}}
+	err := holder.write(t.Context(), func(*conn) error {
+		ctx, cancel := context.WithTimeout(t.Context(), patience/2)
+		defer cancel()
+		if err := s.Apply(ctx, insertion); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("a write that ran out of time = %v, want DeadlineExceeded", err)
+		}
+		start := time.Now()
+		var wg sync.WaitGroup
+		for range writers {
+			wg.Go(func() {
+				if err := s.Apply(t.Context(), insertion); !errors.Is(err, ErrUnavailable) {
+					t.Errorf("a write to the locked file = %v, want ErrUnavailable", err)
+				}
+			})
+		}
+		wg.Wait()
+		if took := time.Since(start); took < patience || took >= writers*patience {
+			t.Errorf("%d writers gave up after %v, want them to wait %v side by side", writers, took, patience)
+		}
+		return nil
+	})
+	if err := errors.Join(err, s.Apply(t.Context(), insertion)); err != nil {
+		t.Errorf("the same write once the lock is free = %v, want success", err)
 	}
 }

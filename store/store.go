@@ -14,7 +14,8 @@ import (
 
 // A Store keeps records durably. It is safe for concurrent use, also by several
 // processes. Each call sees one committed state, which includes every write
-// acknowledged before the call began.
+// acknowledged before the call began. A call waits a while for a database that
+// is locked or out of reach, and then gives [ErrUnavailable].
 type Store interface {
 	// Records returns the records that q selects, in order of Seq.
 	Records(ctx context.Context, q Lookup) ([]Record, error)
@@ -57,6 +58,10 @@ type Store interface {
 var (
 	// ErrStale means a precondition of a batch failed: read again and retry.
 	ErrStale = errors.New("changed by another writer")
+
+	// ErrUnavailable means the database could not be reached, or stayed locked.
+	// The call wrote nothing, and may succeed later.
+	ErrUnavailable = errors.New("database unavailable")
 
 	// ErrInDoubt means the database was lost during a write and could not be
 	// asked about it afterwards. The write is either whole or absent.

@@ -20,16 +20,16 @@ var migrations = []string{format1}
 const migrationLock = 0x4d454d4f // "MEMO"
 
 // migrate needs no right to create anything unless there is something to create.
-func (s *pgStore) migrate(ctx context.Context) error {
+func (s *pgStore) migrate(ctx context.Context, conn *pgx.Conn) error {
 	var format int
-	err := s.pool.QueryRow(ctx, s.sql(`SELECT format FROM @memory_format`)).Scan(&format)
+	err := conn.QueryRow(ctx, s.sql(`SELECT format FROM @memory_format`)).Scan(&format)
 	if code := sqlState(err); err != nil && code != undefinedTable {
 		return err
 	}
 	if format >= len(migrations) {
 		return checkFormat(format)
 	}
-	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+	return pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
 		return s.runMigrations(ctx, tx)
 	})
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/memory/memory/internal/pgtest"
 	"github.com/memory/memory/store"
+	"github.com/memory/memory/store/postgres"
 )
 
 // relayed returns a store behind a relay, and another handle that is not.
@@ -67,12 +68,22 @@ func TestAnOutageGivesClearErrorsAndPasses(t *testing.T) {
 		t.Cleanup(cancel)
 		return ctx
 	}
-	if err := s.Apply(briefly(), insertion("a", red)); !errors.Is(err, store.ErrInDoubt) || errors.Is(err, store.ErrStale) {
-		t.Errorf("a write cut off by the outage = %v, want ErrInDoubt", err)
+	if err := s.Apply(briefly(), insertion("a", red)); !errors.Is(err, store.ErrInDoubt) || errors.Is(err, store.ErrStale) || errors.Is(err, store.ErrUnavailable) {
+		t.Errorf("a write cut off by the outage = %v, want ErrInDoubt alone", err)
 	}
-	if err := s.Apply(t.Context(), insertion("b", red)); err == nil || errors.Is(err, store.ErrInDoubt) || !strings.Contains(err.Error(), "cannot be reached") {
-		t.Errorf("a write during the outage = %v, want a plain failure that names the cause", err)
+	var wg sync.WaitGroup
+	for name, call := range map[string]func() error{
+		"Apply": func() error { return s.Apply(t.Context(), insertion("b", red)) },
+		"Heads": func() error { _, err := s.Heads(t.Context(), nil); return err },
+		"Open":  func() error { _, err := postgres.Open(t.Context(), r.url); return err },
+	} {
+		wg.Go(func() {
+			if err := call(); !errors.Is(err, store.ErrUnavailable) || errors.Is(err, store.ErrInDoubt) || !strings.Contains(err.Error(), "cannot be reached") {
+				t.Errorf("%s during the outage = %v, want ErrUnavailable and its cause", name, err)
+			}
+		})
 	}
+	wg.Wait()
 	time.AfterFunc(50*time.Millisecond, func() { r.down.Store(false) })
 	if n := count(t, s); n != 2 {
 		t.Errorf("records after the outage = %d, want the first and the one in doubt", n)
@@ -98,5 +109,26 @@ func TestWritesGoOnWhileTheServerEndsConnections(t *testing.T) {
 	wg.Wait()
 	if n := must(s.Heads(t.Context(), []store.Owner{red}))[0].Counter; n != written {
 		t.Errorf("changes = %d, want %d", n, written)
+	}
+}
+
+func TestALockThatIsNotFreedMeansUnavailable(t *testing.T) {
+	url, schema := newSchema(t)
+	s := open(t, url+"&lock_timeout=50")
+	tx := must(pgtest.Connect(t).Begin(t.Context()))
+	must(tx.Exec(t.Context(), "LOCK "+schema+".links"))
+	err := s.Apply(t.Context(), insertion("a", red))
+	check(tx.Rollback(t.Context()))
+	if n := count(t, s); !errors.Is(err, store.ErrUnavailable) || n != 0 {
+		t.Errorf("Apply = %v, leaving %d records; want ErrUnavailable and none", err, n)
+	}
+}
+
+func TestARefusalIsNoOutage(t *testing.T) {
+	url, name := newSchema(t)
+	for _, parameter := range []string{"&user=", "&dbname="} {
+		if _, err := postgres.Open(t.Context(), url+parameter+name); err == nil || errors.Is(err, store.ErrUnavailable) {
+			t.Errorf("Open with an unknown %s = %v, want a lasting error", parameter, err)
+		}
 	}
 }

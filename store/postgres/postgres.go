@@ -4,11 +4,13 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/memory/memory/store"
@@ -28,7 +30,8 @@ type pgStore struct {
 // to pgx. No error shows the password. A schema that another program or a newer
 // release uses gives [store.ErrFormat].
 //
-// Open fails at once if the server is down. Later calls wait up to five seconds for it.
+// If the server is down, Open gives [store.ErrUnavailable] at once, and later
+// calls give it after trying for five seconds.
 func Open(ctx context.Context, url string) (store.Store, error) {
 	c, err := parseURL(url)
 	if err != nil {
@@ -39,9 +42,9 @@ func Open(ctx context.Context, url string) (store.Store, error) {
 		return nil, fmt.Errorf("open %s: %w", c.location, err)
 	}
 	s := &pgStore{pool: pool, schema: c.schema, location: c.location}
-	if err := s.migrate(ctx); err != nil {
+	if err := s.once(ctx, func(conn *pgx.Conn) error { return s.migrate(ctx, conn) }); err != nil {
 		pool.Close()
-		return nil, fmt.Errorf("open %s: %w", c.location, err)
+		return nil, fmt.Errorf("open %s: %w", c.location, cmp.Or(ctx.Err(), markUnavailable(err)))
 	}
 	return s, nil
 }

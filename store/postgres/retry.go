@@ -11,6 +11,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/puddle/v2"
+
+	"github.com/memory/memory/store"
 )
 
 // patience is how long a call goes on trying after the first passing failure.
@@ -24,6 +26,7 @@ const (
 	deadlockDetected     = "40P01"
 	undefinedTable       = "42P01"
 	tooManyConnections   = "53300"
+	lockNotAvailable     = "55P03"
 	dataCorrupted        = "XX001"
 	indexCorrupted       = "XX002"
 )
@@ -81,7 +84,7 @@ func retry(ctx context.Context, try func() error) error {
 	for pause := time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
 		err := try()
 		if !mayPass(err) {
-			return err
+			return markUnavailable(err)
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -89,12 +92,12 @@ func retry(ctx context.Context, try func() error) error {
 		if deadline.IsZero() {
 			deadline = time.Now().Add(patience)
 		} else if time.Now().After(deadline) {
-			return err
+			return markUnavailable(err)
 		}
 		select {
 		case <-time.After(pause/2 + rand.N(pause)):
 		case <-ctx.Done():
-			return fmt.Errorf("%w while %w", ctx.Err(), err)
+			return fmt.Errorf("%w: %w", markUnavailable(err), ctx.Err())
 		}
 	}
 }
@@ -102,4 +105,12 @@ func retry(ctx context.Context, try func() error) error {
 func mayPass(err error) bool {
 	code := sqlState(err)
 	return errors.Is(err, errUnreachable) || errors.Is(err, errLost) || code == serializationFailure || code == deadlockDetected
+}
+
+// markUnavailable wraps an error that a later call may not meet.
+func markUnavailable(err error) error {
+	if mayPass(err) || sqlState(err) == lockNotAvailable {
+		return fmt.Errorf("%w: %w", store.ErrUnavailable, err)
+	}
+	return err
 }
