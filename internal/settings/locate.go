@@ -16,12 +16,27 @@ const folder = ".memory"
 // findRepository returns the top of the checkout that holds dir, and the top of
 // the repository's main checkout. Outside a repository, both are empty.
 func findRepository(dir string) (checkout, main string) {
+	checkout = checkoutOf(dir)
+	// A shell's working folder may be a link into a repository, which git and the hosts see through.
+	if target, err := filepath.EvalSymlinks(dir); err == nil && target != dir {
+		spelt, _ := filepath.EvalSymlinks(checkout)
+		if found := checkoutOf(target); found != "" && found != spelt {
+			checkout = found
+		}
+	}
+	if checkout == "" {
+		return "", ""
+	}
+	return checkout, cmp.Or(mainCheckout(checkout), checkout)
+}
+
+func checkoutOf(dir string) string {
 	for ; ; dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
-			return dir, cmp.Or(mainCheckout(dir), dir)
+			return dir
 		}
 		if dir == filepath.Dir(dir) {
-			return "", ""
+			return ""
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/memory/memory/internal/loosejson"
 	"github.com/memory/memory/internal/textfile"
@@ -31,7 +32,7 @@ type reader struct {
 
 func (r *reader) read(f file) error {
 	content, err := textfile.ReadFile(f.path, maxFileBytes)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && strings.TrimSpace(content) == "" {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && strings.TrimSpace(content) == "" {
 		return nil
 	}
 	if err != nil {

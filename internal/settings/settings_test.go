@@ -125,3 +125,32 @@ func TestATildeMeansTheHomeFolder(t *testing.T) {
 		t.Errorf("with no home folder: %v, want an error naming the path", err)
 	}
 }
+
+func TestALinkIntoARepositoryFindsItsStore(t *testing.T) {
+	root := tree(t, map[string]string{"repo/.git/HEAD": "", "repo/api/go.mod": "", "other/.git/HEAD": "", "plain/file": ""})
+	root, err := filepath.EvalSymlinks(root)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct{ link, target, wantRoot string }{
+		{"api", "repo/api", "repo"},
+		{"other/api", "repo/api", "repo"},
+		{"other/data", "plain", "other"},
+		{"alias", "repo", "alias"},
+	} {
+		link := filepath.Join(root, c.link)
+		if err := os.Symlink(filepath.Join(root, c.target), link); err != nil {
+			t.Skip(err) // links need a privilege on Windows
+		}
+		if got, want := load(t, link).Root, filepath.Join(root, c.wantRoot); got != want {
+			t.Errorf("the root for %s = %s, want %s", c.link, got, want)
+		}
+	}
+}
+
+func TestAFileInPlaceOfAFolderHoldsNoSettings(t *testing.T) {
+	s := load(t, tree(t, map[string]string{".workflow": "build, test", ".memory/config.json": `{"prd": {"chunkSize": 300}}`}))
+	if s.ChunkTokens != 300 {
+		t.Errorf("chunk size = %d, want 300", s.ChunkTokens)
+	}
+}
