@@ -6,50 +6,51 @@ import (
 	"strings"
 )
 
+// PassedFlags names the flags that a [Command] may have. Any other flag in a
+// host's settings was put there by the user, and stays.
+var PassedFlags = [...]string{"db", "user", "agent", "team", "project", "model", "model-dir"}
+
 // A Command is how a host starts the memory.
 type Command struct {
 	Program string
-	Flags   []string
+	Flags   []string // each as --name=value
 }
 
-func (c Command) serverArgs() []string { return slices.Concat([]string{"mcp"}, c.Flags) }
-
-// hookLine is for a POSIX shell.
-func (c Command) hookLine() string {
-	words := slices.Concat([]string{c.Program, "hook"}, c.Flags)
-	for i, word := range words {
-		if strings.Trim(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.:,@") != "" {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+// usersOwn returns the arguments that are not [PassedFlags] or their values.
+func usersOwn(args []string) (own []string) {
+	for i := 0; i < len(args); i++ {
+		flag, _, hasValue := strings.Cut(withoutQuotes(args[i]), "=")
+		if name, isFlag := strings.CutPrefix(flag, "--"); !isFlag || !slices.Contains(PassedFlags[:], name) {
+			own = append(own, args[i])
+		} else if !hasValue {
+			i++
 		}
 	}
-	return strings.Join(words, " ")
+	return own
 }
 
 // isProgram reports whether a path names this program, wherever it was installed then.
 func (c Command) isProgram(program string) bool {
 	name := func(program string) string {
-		return strings.TrimSuffix(path.Base(strings.ReplaceAll(program, `\`, "/")), ".exe")
+		return strings.TrimSuffix(path.Base(strings.ReplaceAll(withoutQuotes(program), `\`, "/")), ".exe")
 	}
 	return name(program) == "memory" || name(program) == name(c.Program)
 }
 
+// hookLine returns the shell command for a hook, with what the user added to the earlier one, if any.
+func (c Command) hookLine(earlier string) string {
+	words := []string{quote(c.Program), "hook"}
+	for _, flag := range c.Flags {
+		words = append(words, quote(flag))
+	}
+	old, rest := splitLine(earlier)
+	return strings.Join(append(words, usersOwn(old[min(2, len(old)):])...), " ") + rest
+}
+
 // isHookLine reports whether a shell command runs this program's hook, and nothing before it.
 func (c Command) isHookLine(line string) bool {
-	var program strings.Builder
-	var quote rune
-	for i, r := range line {
-		switch escaped := quote == 0 && i > 0 && line[i-1] == '\\'; {
-		case r == quote:
-			quote = 0
-		case quote == 0 && !escaped && (r == '\'' || r == '"'):
-			quote = r
-		case quote == 0 && !escaped && r == ' ':
-			return c.isProgram(program.String()) && strings.HasPrefix(line[i:]+" ", " hook ")
-		default:
-			program.WriteRune(r)
-		}
-	}
-	return false
+	words, _ := splitLine(line)
+	return len(words) >= 2 && c.isProgram(words[0]) && words[1] == "hook"
 }
 
 // A server is the part of a host's entry for an MCP server that we write.
@@ -58,14 +59,18 @@ type server struct {
 	Args    []string `json:"args" toml:"args"`
 }
 
-func (c Command) server() server { return server{c.Program, c.serverArgs()} }
+// server returns the entry to write, with what the user added to the earlier one, if any.
+func (c Command) server(earlier server) server {
+	return server{c.Program, slices.Concat([]string{"mcp"}, c.Flags, usersOwn(earlier.Args[min(1, len(earlier.Args)):]))}
+}
 
 func (c Command) isServer(s server) bool {
 	return c.isProgram(s.Command) && len(s.Args) > 0 && s.Args[0] == "mcp"
 }
 
+// equal takes no notice of the order of the arguments.
 func (s server) equal(other server) bool {
-	return s.Command == other.Command && slices.Equal(s.Args, other.Args)
+	return s.Command == other.Command && slices.Equal(slices.Sorted(slices.Values(s.Args)), slices.Sorted(slices.Values(other.Args)))
 }
 
 func (s server) String() string { return s.Command + " " + strings.Join(s.Args, " ") }

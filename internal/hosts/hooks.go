@@ -47,21 +47,21 @@ func editHooks(editingTools string) editor {
 			all = d.set(d.root, 1, "hooks", struct{}{}).(*hujson.Object)
 		}
 		if p.Remove {
-			changes = removeHooks(all, p.Command)
+			changes, err = removeHooks(all, p.Command)
 			d.dropIfEmpty(all)
-			return d.text(), changes, nil
+			return d.text(), changes, err
 		}
 		for _, event := range events {
-			wanted := group{Hooks: []handler{{Type: "command", Command: p.Command.hookLine(), Timeout: timeout}}}
+			matcher := ""
 			if event == hooks.PostToolUse {
-				wanted.Matcher = editingTools
+				matcher = editingTools
 			}
-			verb, err := d.addHook(all, event, wanted, p.Command)
+			change, err := d.addHook(all, event, matcher, p.Command)
 			if err != nil {
 				return "", nil, err
 			}
-			if verb != "" {
-				changes = append(changes, fmt.Sprintf("%s hook %s: %s", verb, event, p.Command.hookLine()))
+			if change != "" {
+				changes = append(changes, change)
 			}
 		}
 		return d.text(), changes, nil
@@ -69,7 +69,7 @@ func editHooks(editingTools string) editor {
 }
 
 // addHook changes only the command of a hook that is there already. It returns what it did, if anything.
-func (d *document) addHook(all *hujson.Object, event string, wanted group, c Command) (verb string, err error) {
+func (d *document) addHook(all *hujson.Object, event, matcher string, c Command) (change string, err error) {
 	groups, err := child[*hujson.Array](all, event)
 	if err != nil {
 		return "", err
@@ -83,15 +83,17 @@ func (d *document) addHook(all *hujson.Object, event string, wanted group, c Com
 			if !c.isHandler(h) {
 				continue
 			}
-			if h.Command == c.hookLine() || len(h.Args) > 0 { // we never write args, so those are the user's
+			line := c.hookLine(h.Command)
+			if h.Command == line || len(h.Args) > 0 { // we never write args, so those are the user's
 				return "", nil
 			}
-			d.set(value.Value.(*hujson.Object), 6, "command", c.hookLine())
-			return "updated", nil
+			d.set(value.Value.(*hujson.Object), 6, "command", line)
+			return fmt.Sprintf("updated hook %s: %s", event, line), nil
 		}
 	}
-	d.push(groups, 3, wanted)
-	return "added", nil
+	line := c.hookLine("")
+	d.push(groups, 3, group{Matcher: matcher, Hooks: []handler{{Type: "command", Command: line, Timeout: timeout}}})
+	return fmt.Sprintf("added hook %s: %s", event, line), nil
 }
 
 // handlersOf returns an empty list for a group that has another shape.
@@ -105,7 +107,7 @@ func handlersOf(g hujson.Value) *hujson.Array {
 }
 
 // removeHooks also removes the groups and events that it empties.
-func removeHooks(all *hujson.Object, c Command) (changes []string) {
+func removeHooks(all *hujson.Object, c Command) (changes []string, err error) {
 	dropMembers(all, func(event hujson.ObjectMember) bool {
 		groups, ok := event.Value.Value.(*hujson.Array)
 		if !ok {
@@ -115,7 +117,13 @@ func removeHooks(all *hujson.Object, c Command) (changes []string) {
 		dropElements(groups, func(g hujson.Value) bool {
 			handlers := handlersOf(g)
 			before := len(handlers.Elements)
-			dropElements(handlers, func(h hujson.Value) bool { return c.isHandler(decode[handler](h)) })
+			dropElements(handlers, func(value hujson.Value) bool {
+				h := decode[handler](value)
+				if _, rest := splitLine(h.Command); c.isHookLine(h.Command) && runsMore(rest) {
+					err = fmt.Errorf("the %s hook also runs another command; take ours out of it by hand", nameOf(event))
+				}
+				return c.isHandler(h)
+			})
 			changed = changed || len(handlers.Elements) < before
 			return before > 0 && len(handlers.Elements) == 0
 		})
@@ -124,5 +132,5 @@ func removeHooks(all *hujson.Object, c Command) (changes []string) {
 		}
 		return changed && len(groups.Elements) == 0
 	})
-	return changes
+	return changes, err
 }

@@ -3,6 +3,7 @@
 package hosts
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -83,7 +84,7 @@ func (e *Edit) prepare(edit editor, p Plan) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	text, err := textfile.ReadVerbatim(strings.NewReader(string(data)), 2*maxFile)
+	text, err := textfile.ReadVerbatim(bytes.NewReader(data), 2*maxFile)
 	if err != nil {
 		return err
 	}
@@ -91,10 +92,13 @@ func (e *Edit) prepare(edit editor, p Plan) error {
 	if e.text, e.Changes, err = edit(strings.ReplaceAll(text, "\r\n", "\n"), p); err != nil {
 		return err
 	}
-	if e.Changes = append([]string{}, e.Changes...); windows {
+	if e.Changes == nil {
+		e.Changes = []string{} // a list in JSON
+	}
+	if windows {
 		e.text = strings.ReplaceAll(e.text, "\n", "\r\n")
 	}
-	if e.text != "" && strings.HasPrefix(string(data), byteOrderMark) {
+	if e.text != "" && bytes.HasPrefix(data, []byte(byteOrderMark)) {
 		e.text = byteOrderMark + e.text
 	}
 	return nil

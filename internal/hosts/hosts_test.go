@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -116,5 +117,109 @@ func TestLinksAndPermissionsSurvive(t *testing.T) {
 	plan.Remove = true
 	if apply(t, plan); read(link) != "{}\n" {
 		t.Errorf("after removing, the link leads to %q", read(link))
+	}
+}
+
+// stopHook is a settings file whose only hook runs a line.
+func stopHook(line string) string {
+	quoted, _ := json.Marshal(line)
+	return `{"hooks":{"Stop":[{"hooks":[{"command":` + string(quoted) + `}]}]}}`
+}
+
+func stopLines(t *testing.T, path string) (lines []string) {
+	t.Helper()
+	var file struct {
+		Hooks map[string][]struct{ Hooks []struct{ Command string } }
+	}
+	if err := json.Unmarshal([]byte(read(path)), &file); err != nil {
+		t.Fatal(err)
+	}
+	for _, group := range file.Hooks["Stop"] {
+		for _, hook := range group.Hooks {
+			lines = append(lines, hook.Command)
+		}
+	}
+	return lines
+}
+
+// Of the quotes, sh and cmd.exe share only the double ones.
+func TestHookLinesAreQuotedForEveryShell(t *testing.T) {
+	for _, c := range [][3]string{
+		{"C:/Program Files/memory.exe", `--db=C:\data\m.db`, `"C:/Program Files/memory.exe" hook "--db=C:\data\m.db"`},
+		{"/opt/ana's", "--user=é", `"/opt/ana's" hook "--user=é"`},
+		{"/opt/$ana's", "--user=`a`", `'/opt/$ana'\''s' hook '--user=` + "`a`'"},
+		{"memory", `--db=\\host\m.db`, `memory hook '--db=\\host\m.db'`},
+		{"memory", `--user=a"b`, `memory hook '--user=a"b'`},
+		{"memory", `--user=a\`, `memory hook '--user=a\'`},
+	} {
+		plan, path := planWith(t, ".claude/settings.json", "{}")
+		plan.Command = hosts.Command{Program: c[0], Flags: []string{c[1]}}
+		apply(t, plan)
+		if got, again := stopLines(t, path), apply(t, plan); !slices.Equal(got, c[2:]) || again != 0 {
+			t.Errorf("got %s and then %d changes, want %s and none", got, again, c[2])
+		}
+	}
+}
+
+func TestUpdatingKeepsWhatTheUserAddedToAHook(t *testing.T) {
+	for before, want := range map[string]string{
+		`memory hook --project=a --max-tokens 900`:            `memory hook --project=b --max-tokens 900`,
+		`memory hook --offline --db "a; b.db" '--user=a b'`:   `memory hook --project=b --offline`,
+		`memory hook --project=a 2>>hook.log`:                 `memory hook --project=b 2>>hook.log`,
+		`memory hook --project=a&& notify --project=a "a  b"`: `memory hook --project=b&& notify --project=a "a  b"`,
+		`/old\ place/memory hook; date`:                       `memory hook --project=b; date`,
+	} {
+		plan, path := planWith(t, ".claude/settings.json", stopHook(before))
+		plan.Command = hosts.Command{Program: "memory", Flags: []string{"--project=b"}}
+		apply(t, plan)
+		if got, again := stopLines(t, path), apply(t, plan); !slices.Equal(got, []string{want}) || again != 0 {
+			t.Errorf("%s became %q and then had %d changes, want %s and none", before, got, again, want)
+		}
+	}
+}
+
+func TestUpdatingKeepsAServerReadOnly(t *testing.T) {
+	for name, quote := range map[string]string{".mcp.json": `"`, ".codex/config.toml": "'"} {
+		plan, path := planWith(t, name, "")
+		apply(t, plan)
+		edited := strings.Replace(read(path), quote+"mcp"+quote, quote+"mcp"+quote+", "+quote+"--read-only"+quote, 1)
+		if err := os.WriteFile(path, []byte(edited), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if apply(t, plan); read(path) != edited {
+			t.Errorf("the same flags made %s of %s", read(path), edited)
+		}
+		plan.Command.Flags = []string{"--project=new"}
+		apply(t, plan)
+		if got := read(path); !strings.Contains(got, "--read-only") || !strings.Contains(got, "=new") || strings.Contains(got, "a b") {
+			t.Errorf("new flags made %s of %s", got, edited)
+		}
+	}
+}
+
+func TestRemovingNeverTakesAnotherCommand(t *testing.T) {
+	for line, refused := range map[string]bool{
+		"memory hook && make lint": true, "memory hook; date": true, "memory hook | tee log": true,
+		"memory hook >log 2>&1": false, `memory hook "--project=a;b"`: false,
+	} {
+		plan, _ := planWith(t, ".claude/settings.json", stopHook(line))
+		plan.Remove = true
+		if _, err := plan.Edits(); (err != nil) != refused || refused && !strings.Contains(err.Error(), "by hand") {
+			t.Errorf("removing %s: %v, want refused = %t", line, err, refused)
+		}
+	}
+}
+
+func TestRemovingATableJoinsNoLines(t *testing.T) {
+	plan, path := planWith(t, ".codex/config.toml", "# mine\n")
+	apply(t, plan)
+	edited := strings.Replace(read(path), "\n\n", "\n", 1) + "[profile]\nmodel = 'x'\n"
+	if err := os.WriteFile(path, []byte(edited), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	plan.Remove = true
+	apply(t, plan)
+	if got, want := read(path), "# mine\n[profile]\nmodel = 'x'\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -24,7 +24,11 @@ func editJSONServers(text string, p Plan) (_ string, changes []string, err error
 		servers = d.set(d.root, 1, "mcpServers", struct{}{}).(*hujson.Object)
 	}
 	isOurs := func(m hujson.ObjectMember) bool { return p.Command.isServer(decode[server](m.Value)) }
-	at, wanted := slices.IndexFunc(servers.Members, isOurs), p.Command.server()
+	at, earlier := slices.IndexFunc(servers.Members, isOurs), server{}
+	if at >= 0 {
+		earlier = decode[server](servers.Members[at].Value)
+	}
+	wanted := p.Command.server(earlier)
 	switch {
 	case p.Remove && at >= 0:
 		changes = []string{"removed MCP server " + nameOf(servers.Members[at])}
@@ -35,7 +39,7 @@ func editJSONServers(text string, p Plan) (_ string, changes []string, err error
 		name := freeName(func(name string) bool { return member(servers, name) != nil })
 		d.set(servers, 2, name, wanted)
 		changes = []string{fmt.Sprintf("added MCP server %s: %s", name, wanted)}
-	case !decode[server](servers.Members[at].Value).equal(wanted):
+	case !earlier.equal(wanted):
 		ours := servers.Members[at].Value.Value.(*hujson.Object)
 		d.set(ours, 3, "command", wanted.Command)
 		d.set(ours, 3, "args", wanted.Args)
@@ -52,10 +56,15 @@ func editTOMLServers(text string, p Plan) (edited string, changes []string, err 
 	if err != nil {
 		return "", nil, err
 	}
-	names, wanted := slices.Sorted(maps.Keys(servers)), p.Command.server()
+	names := slices.Sorted(maps.Keys(servers))
 	at := slices.IndexFunc(names, func(name string) bool { return p.Command.isServer(servers[name]) })
+	var earlier server
+	if at >= 0 {
+		earlier = servers[names[at]]
+	}
+	wanted := p.Command.server(earlier)
 	switch {
-	case at < 0 && p.Remove, at >= 0 && !p.Remove && servers[names[at]].equal(wanted):
+	case at < 0 && p.Remove, !p.Remove && earlier.equal(wanted):
 		return text, nil, nil
 	case at < 0:
 		name := freeName(func(name string) bool { return slices.Contains(names, name) })
@@ -65,13 +74,16 @@ func editTOMLServers(text string, p Plan) (edited string, changes []string, err 
 		edited, changes = text+tomlTable(name, wanted), []string{fmt.Sprintf("added MCP server %s: %s", name, wanted)}
 	default:
 		name := names[at]
-		before, after, ours := strings.Cut(text, tomlTable(name, servers[name]))
+		before, after, ours := strings.Cut(text, tomlTable(name, earlier))
 		if !ours || p.Remove && !endsTable(after, name) {
 			return "", nil, fmt.Errorf("mcp_servers.%s has been edited by hand; change or remove it there", name)
 		}
 		edited, changes = before+tomlTable(name, wanted)+after, []string{fmt.Sprintf("updated MCP server %s: %s", name, wanted)}
 		if p.Remove {
-			edited, changes = strings.TrimSuffix(before, "\n")+after, []string{"removed MCP server " + name}
+			if strings.HasSuffix(before, "\n\n") { // the blank line came with the table
+				before = strings.TrimSuffix(before, "\n")
+			}
+			edited, changes = before+after, []string{"removed MCP server " + name}
 		}
 	}
 	if _, err := tomlServers(edited); err != nil {
