@@ -92,3 +92,10 @@ func TestRunKeepsGroupsApartAndSetsTheClock(t *testing.T) {
 		t.Errorf("recall and abstentions = %q, want %q", got, want)
 	}
 }
+
+func TestNumbersAsIDsMatchHoweverWritten(t *testing.T) {
+	set, err := load(t, `{"id": 12.0, "text": "x"}`, `{"text": "x", "relevant": [12.0, 12, "12"]}`)
+	if err != nil || !reflect.DeepEqual(set.Groups[0].Queries[0].Relevant, []string{"12"}) {
+		t.Errorf("Load = %+v, %v; want the one relevant item 12", set, err)
+	}
+}

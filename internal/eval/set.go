@@ -101,7 +101,7 @@ func readQuery(o *loosejson.Object) Query {
 	if !o.Has("relevant") {
 		o.Fail("relevant", errors.New("is missing; use [] where the right answer is nothing"))
 	}
-	relevant := slices.Compact(slices.Sorted(slices.Values(o.Strings("relevant"))))
+	relevant := slices.Compact(slices.Sorted(slices.Values(o.IDs("relevant"))))
 	return Query{o.ID("id"), o.ID("group"), o.String("text"), relevant, o.String("kind"), o.Time("time")}
 }
 

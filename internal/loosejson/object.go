@@ -168,11 +168,16 @@ func Decode[T any](o *Object, name string) (v T) {
 func (o *Object) String(name string) string { return o.scalar(name, o.Raw(name)) }
 
 // ID is String, but reads the number 12.0 as 12, as spreadsheets and data frames write it.
-func (o *Object) ID(name string) string {
-	if value := o.Raw(name); value != nil && value[0] != '"' {
-		return strings.TrimSuffix(o.String(name), ".0")
+func (o *Object) ID(name string) string { return o.id(name, o.Raw(name)) }
+
+// IDs reads a list of what ID does, or one, and leaves out those that are blank.
+func (o *Object) IDs(name string) []string { return o.list(name, o.id) }
+
+func (o *Object) id(name string, value []byte) string {
+	if value != nil && value[0] != '"' {
+		return strings.TrimSuffix(o.scalar(name, value), ".0")
 	}
-	return o.String(name)
+	return o.scalar(name, value)
 }
 
 func (o *Object) scalar(name string, value []byte) string {
@@ -254,9 +259,11 @@ func (o *Object) Elements(name string) [][]byte {
 }
 
 // Strings reads a list of strings, or one string, and leaves out those that are blank.
-func (o *Object) Strings(name string) (list []string) {
+func (o *Object) Strings(name string) []string { return o.list(name, o.scalar) }
+
+func (o *Object) list(name string, read func(name string, value []byte) string) (list []string) {
 	for _, element := range o.Elements(name) {
-		if text := o.scalar(name, element); strings.TrimSpace(text) != "" {
+		if text := read(name, element); strings.TrimSpace(text) != "" {
 			list = append(list, text)
 		}
 	}

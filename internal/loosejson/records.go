@@ -74,11 +74,13 @@ func (s *scanner) next() (c byte, ok bool) {
 	return c, s.err == nil
 }
 
-// peek returns 0 at the end, and leaves any error for next.
+// peek returns 0 at the end or after an error, which it keeps for next.
 func (s *scanner) peek() byte {
+	if s.err != nil {
+		return 0
+	}
 	next, err := s.in.Peek(1)
-	if err != nil {
-		s.err = err
+	if s.err = err; err != nil {
 		return 0
 	}
 	return next[0]
@@ -134,23 +136,48 @@ func (s *scanner) record(first byte, inArray bool) {
 func (s *scanner) restOfObject(data []byte, inArray bool) (_ []byte, envelope bool) {
 	indented := s.peek() == '\n'
 	var text quoting
-	for depth := 1; depth > 0 && len(data) <= MaxRecord; {
+	open := append(make([]byte, 0, 16), '{') // the brackets that are not closed yet
+	previous := byte('{')                    // apart from white space and remarks
+	for len(open) > 0 && len(data) <= MaxRecord {
 		c, ok := s.next()
 		if !ok || c == '\n' && (text.inside || !indented && s.peek() == '{') {
 			break
 		}
 		switch data = append(data, c); {
 		case text.step(c):
-		case c == '[' && depth == 1 && !inArray && s.endsInWithin(data[:len(data)-1]):
+		case c == '\n':
+			wantsName := open[len(open)-1] == '{' && previous != ':'
+			if data = s.appendWhile(data, isBlank); wantsName && s.peek() == '{' {
+				return data, envelope
+			}
+			continue
+		case isSpace(c):
+			continue
+		case indented && (c == '#' || c == '/' && s.peek() == '/'):
+			data = s.appendWhile(data, func(c byte) bool { return c != '\n' })
+			continue
+		case c == '[' && len(open) == 1 && !inArray && s.endsInWithin(data[:len(data)-1]):
 			s.list(s.line)
 			data, envelope, indented = append(data, ']'), true, true
 		case c == '{' || c == '[':
-			depth++
+			open = append(open, c)
 		case c == '}' || c == ']':
-			depth--
+			open = open[:len(open)-1]
 		}
+		previous = c
 	}
 	return data, envelope
+}
+
+func (s *scanner) appendWhile(data []byte, wanted func(byte) bool) []byte {
+	for len(data) <= MaxRecord && wanted(s.peek()) {
+		c, ok := s.next()
+		if !ok {
+			break
+		}
+		data = append(data, c)
+	}
+	return data
 }
 
 func (s *scanner) endsInWithin(data []byte) bool {
@@ -192,6 +219,8 @@ func (q *quoting) step(c byte) bool {
 	return q.inside || c == '"'
 }
 
-func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' }
+func isBlank(c byte) bool { return c == ' ' || c == '\t' }
+
+func isSpace(c byte) bool { return isBlank(c) || c == '\n' || c == '\r' }
 
 func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }

@@ -1,6 +1,7 @@
 package loosejson
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"regexp"
@@ -31,7 +32,7 @@ func ParseTime(text string) (time.Time, error) {
 }
 
 func parseOther(text string) (time.Time, error) {
-	for _, compact := range []string{"20060102", "20060102150405", "20060102T150405", "20060102T150405Z0700"} {
+	for _, compact := range []string{"20060102", "200601021504", "20060102150405", "20060102T150405", "20060102T150405Z0700"} {
 		if t, err := time.Parse(compact, text); err == nil && t.Year() >= 1900 && t.Year() < 2200 {
 			return t, nil
 		}
@@ -42,10 +43,11 @@ func parseOther(text string) (time.Time, error) {
 	date, clock := text, time.Duration(0)
 	if parts := clockPattern().FindStringSubmatch(text); parts != nil {
 		var err error
-		if clock, err = parseClock(parts[2], parts[3], parts[4]); err != nil {
+		zone := cmp.Or(parts[4], strings.Trim(parts[5], " ()[]"))
+		if clock, err = parseClock(parts[2], parts[3], zone); err != nil {
 			return time.Time{}, err
 		}
-		date = parts[1] + parts[5]
+		date = parts[1] + parts[6]
 	}
 	day, err := parseDate(date)
 	return day.Add(clock), err
@@ -62,9 +64,9 @@ func unixTime(x float64) (time.Time, error) {
 	return time.Time{}, errNoTime
 }
 
-// clockPattern finds a date, a time of day, AM or PM, a zone, and a year that comes last.
+// clockPattern finds a date, a time of day, AM or PM, a zone, its name, and a year that comes last.
 var clockPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(.+?)(?:T|,? (?:AT )?)(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?) ?([AP]M)? ?([A-Z]*(?:[+-][\d:]+)?)(?: [A-Z]+| \(.*\)|\[.*\])?( \d{4})?$`)
+	return regexp.MustCompile(`^(.+?)(?:T|,? (?:AT )?)(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?) ?([AP]M)? ?([A-Z]*(?:[+-][\d:]+)?)( [A-Z]+| \(.*\)|\[.*\])?( \d{4})?$`)
 })
 
 // parseClock returns the time since midnight in UTC.
