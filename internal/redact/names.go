@@ -49,8 +49,8 @@ func namedValues(text string) (found []span) {
 		case secret && !isPlaceholder(text[value.start:value.end]):
 			found = append(found, value)
 			return value.end
-		case value.end-value.start > maxValue/2: // do not read most of it again for each name within it
-			return value.end - maxValue/4
+		case value.end-value.start > maxValue/2 && !isQuote(text[value.start-1]):
+			return value.end - maxValue/4 // each name within a bare value would read most of it again
 		}
 		return name.end
 	})

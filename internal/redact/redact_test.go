@@ -44,6 +44,7 @@ var leaks = []string{
 	"JWT_SECRET=«supersecretvalue»",
 	"STRIPE_KEY=«" + random + "»",
 	"TOKEN=«" + strings.Repeat(random, 40) + "» done",
+	`{"cookie": "theme=dark; token=«` + random + `»; ` + strings.Repeat("seen=1; ", 40) + `"}`,
 	"Authorization: Bearer «" + random + "»",
 	"-H 'Authorization: Basic «YW5hOmh1bnRlcg==»'",
 	"curl -u ana:«hunter» https://api.example",
