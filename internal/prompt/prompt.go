@@ -7,8 +7,8 @@
 //	> and its second.
 //
 // Whatever it holds, stored text cannot start a line, open or close a tag, or
-// hide characters. No phrase is filtered out, and a model may still choose to
-// obey what it reads.
+// hide a run of characters. No phrase is filtered out, and a model may still
+// choose to obey what it reads.
 package prompt
 
 import (
@@ -79,13 +79,17 @@ func escape(text string) string {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	var out strings.Builder
 	out.Grow(len(text))
+	invisible := 0 // characters in a row
 	for i, r := range text {
+		if invisible++; !isInvisible(r) {
+			invisible = 0
+		}
 		switch {
 		case strings.ContainsRune("\n\r\v\f\u0085\u2028\u2029", r):
 			out.WriteByte('\n')
 		case r == '<' && !isOperator(text[i+1:]):
 			out.WriteString("&lt;")
-		case isHidden(r):
+		case isHidden(r) || invisible > maxInvisible:
 			fmt.Fprintf(&out, `\u{%x}`, r)
 		default:
 			out.WriteRune(r)
@@ -111,4 +115,11 @@ func isHidden(r rune) bool {
 	return unicode.IsControl(r) && r != '\t' ||
 		0x202a <= r && r <= 0x202e || 0x2066 <= r && r <= 0x2069 ||
 		0xe0000 <= r && r <= 0xe007f
+}
+
+// maxInvisible is how many invisible characters in a row scripts and emoji need. A longer run can spell a message.
+const maxInvisible = 2
+
+func isInvisible(r rune) bool {
+	return r > unicode.MaxASCII && unicode.In(r, unicode.Cf, unicode.Variation_Selector)
 }
