@@ -26,8 +26,9 @@ type block struct {
 	shape      shape
 	children   []block
 
-	level int // of a heading; 0 for any other block
-	title string
+	level   int    // of a heading; 0 for any other block
+	heading string // its whole text, without the marks
+	title   string // its short form, for a path
 }
 
 // window is about how many bytes are parsed at a time, since a syntax tree can
@@ -117,7 +118,8 @@ func (t tree) block(node ast.Node, start, end int) block {
 	case *ast.Heading:
 		b.level = node.Level
 		if lines := node.Lines(); lines.Len() > 0 {
-			b.title = cleanTitle(t.source[t.base:][lines.At(0).Start:lines.At(lines.Len()-1).Stop])
+			b.heading = t.source[t.base:][lines.At(0).Start:lines.At(lines.Len()-1).Stop]
+			b.title = cleanTitle(b.heading)
 		}
 	case *ast.FencedCodeBlock:
 		b.shape = fencedCode
@@ -151,6 +153,16 @@ func (b *block) markTable(source string) {
 // isTableRule reports whether line is the row of dashes under a table's header.
 func isTableRule(line string) bool {
 	return strings.Trim(line, "|-: >\t\r\n") == "" && strings.Contains(line, "|") && strings.Contains(line, "-")
+}
+
+// Fence returns the backticks or tildes with which a line, less its indentation, opens fenced code, or "".
+func Fence(line string) string {
+	for _, mark := range []string{"`", "~"} {
+		if info := strings.TrimLeft(line, mark); len(line)-len(info) >= 3 && !strings.Contains(info, mark) {
+			return line[:len(line)-len(info)]
+		}
+	}
+	return ""
 }
 
 // frontMatterEnd returns the length of the YAML or TOML that opens source, if any.

@@ -131,16 +131,16 @@ func (s *splitter) add(pieces []piece, p piece) []piece {
 func (s *splitter) cutAnywhere(pieces []piece, p piece) []piece {
 	room := s.limit - p.frame.cost()
 	for part := p; part.start < p.end; part.start, part.startsChunk = part.end, true {
-		text := longestFit(s.source[part.start:p.end], room)
+		text := Opening(s.source[part.start:p.end], room)
 		part.end, part.cost = part.start+len(text), tokens.Estimate(text)
 		pieces = append(pieces, part)
 	}
 	return pieces
 }
 
-// longestFit returns a start of text within room tokens, if it can one that
-// ends between words.
-func longestFit(text string, room int) string {
+// Opening returns as much of the start of text as fits in room tokens, which
+// must be positive. If it can, it ends between words.
+func Opening(text string, room int) string {
 	over := func(n int) bool { return tokens.Estimate(text[:runeStart(text, n)]) > room }
 	bound := min(room, len(text))
 	for !over(bound) {

@@ -94,7 +94,7 @@ func (s *stater) keep(b block, text string) {
 
 func (s *stater) keepBareHeading() {
 	if s.bare != nil && hasWords(s.bare.title) {
-		s.keep(*s.bare, strings.Trim(s.source[s.bare.start:s.bare.end], "#=- \t\n"))
+		s.keep(*s.bare, strings.TrimSpace(s.bare.heading))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/memory/memory/internal/split"
 	"github.com/memory/memory/internal/terms"
 )
 
@@ -45,12 +46,16 @@ func paragraphs(text string) (found []string) {
 			found, open = append(found, strings.Join(open, " ")), nil
 		}
 	}
-	fenced := false
+	fence := "" // that opened the code which the line is in
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
-		isFence := strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")
-		fenced = fenced != isFence
-		if isFence || fenced || line == "" || line[0] == '|' || line[0] == '#' && strings.HasPrefix(strings.TrimLeft(line, "#"), " ") {
+		wasCode := fence != ""
+		if !wasCode {
+			fence = split.Fence(line)
+		} else if strings.HasPrefix(line, fence) {
+			fence = ""
+		}
+		if wasCode || fence != "" || line == "" || line[0] == '|' || line[0] == '#' && strings.HasPrefix(strings.TrimLeft(line, "#"), " ") {
 			flush()
 			continue
 		}

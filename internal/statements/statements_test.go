@@ -20,6 +20,8 @@ func TestFind(t *testing.T) {
 		"# Rules\r\nOur team rules:\r\n- Lint before commit\r\n2. Tag every release\r\n":   {"Lint before commit", "Tag every release"},
 		"Backups go to tape\nevery night.\nLogs go to stdout":                              {"Backups go to tape every night.", "Logs go to stdout"},
 		"```go\nport := findPort(6543)\n```\n| plan name | unit price |\nPorts are fixed.": {"Ports are fixed."},
+		"```make all``` builds the site.\n\nPorts are fixed.":                              {"```make all``` builds the site.", "Ports are fixed."},
+		"````md\n```\nquoted sample text\n```\n~~~\n````\nPorts are fixed.":                {"Ports are fixed."},
 		`She said "ship on Friday." Builds take an hour.`:                                  {`She said "ship on Friday."`, "Builds take an hour."},
 		"我住在上海。你住在哪里？":                                                                     {"我住在上海。"},
 		strings.Repeat("long word ", 100):                                                  nil,

@@ -14,6 +14,7 @@ func FuzzStatements(f *testing.F) {
 	f.Add("## Decisions\n- We chose A over B because it's `fast`.\n\n**Decision:**\n1. x\nWhy: y\n```\nz")
 	f.Add("> ⚠️ **FLAG (high) for a:** @b c\r\nWARNING: [low] d-agent e\n<think>\n</think>")
 	f.Add("Added password=hunter2 to redis://a:b@c. Never do it, e.g. here (or there) — it's 5.\n- [a] b\n> c")
+	f.Add("The handlers do n't call the database directly.")
 	f.Fuzz(func(t *testing.T, text string) {
 		if !utf8.ValidString(text) {
 			t.Skip()

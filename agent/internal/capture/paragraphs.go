@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/memory/memory/internal/prompt"
+	"github.com/memory/memory/internal/split"
 )
 
 // A paragraph is a line of prose, joined with the lines that it was wrapped onto.
@@ -91,10 +92,8 @@ func (r *lineReader) passesOver(line string) bool {
 var preamble = sync.OnceValue(func() []string { return strings.Split(prompt.Open, "\n") })
 
 func closerOf(line string) string {
-	for _, mark := range []string{"`", "~"} {
-		if info := strings.TrimLeft(line, mark); len(line)-len(info) >= 3 && !strings.Contains(info, mark) {
-			return line[:len(line)-len(info)]
-		}
+	if fence := split.Fence(line); fence != "" {
+		return fence
 	}
 	for _, tag := range []string{"system-reminder>", "thinking>", "think>"} {
 		if strings.HasPrefix(line, "<"+tag) && !strings.HasSuffix(line, "</"+tag) {

@@ -56,6 +56,8 @@ func spellOut(word string) (first, second string) {
 		return "will", "not"
 	case word == "let's":
 		return "let", "us"
+	case stem == "n" && ending == "t": // as in "do n't"
+		return "not", ""
 	case ending == "t":
 		return strings.TrimSuffix(stem, "n"), "not"
 	case ending == "s" && !slices.Contains([]string{"it", "that", "there", "here", "what", "everything"}, stem):
