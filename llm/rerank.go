@@ -12,7 +12,6 @@ import (
 	"github.com/memory/memory"
 	"github.com/memory/memory/internal/prompt"
 	"github.com/memory/memory/internal/split"
-	"github.com/memory/memory/internal/tokens"
 )
 
 const (
@@ -68,10 +67,8 @@ func rerankPrompt(query string, texts []string) memory.Prompt {
 
 // opening returns as much of the start of text as fits.
 func opening(text string, maxTokens int) string {
-	if tokens.Estimate(text) > maxTokens {
-		for chunk := range split.Text(text, maxTokens) {
-			return chunk.Text + " …"
-		}
+	if start := split.Opening(text, maxTokens); len(start) < len(text) {
+		return strings.TrimSpace(start) + " …"
 	}
 	return text
 }
