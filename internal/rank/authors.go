@@ -18,8 +18,8 @@ type mention struct {
 }
 
 // Topic returns what to embed for a query: its text, with "you" for the names
-// of those who speak in threads. People seldom say their own names, so a name would draw the
-// vector towards what others said to them.
+// of those who speak in threads. People seldom say their own names, so a name
+// would draw the vector towards what others said to them.
 func Topic(r *index.Reader, text string) string {
 	var b strings.Builder
 	next := 0
@@ -47,9 +47,11 @@ func mentions(text string, authors []string) []mention {
 	}
 	var found []mention
 	previous, end := "", 0
-	for word := range strings.FieldsFuncSeq(text[:min(len(text), maxQueryBytes)], isNotAlphanumeric) {
+	for word := range strings.FieldsFuncSeq(text, isNotAlphanumeric) {
 		start := end + strings.Index(text[end:], word)
-		end = start + len(word)
+		if end = start + len(word); end > maxQueryBytes {
+			break
+		}
 		if len(found) > 0 && start < found[len(found)-1].end+found[len(found)-1].possessive {
 			continue
 		}

@@ -53,6 +53,13 @@ func TestMentions(t *testing.T) {
 	}
 }
 
+func TestAWordCutByTheLimitIsNoName(t *testing.T) {
+	text := strings.Repeat(" ", maxQueryBytes-len("Omar")) + "Omari"
+	if got := mentions(text, authors); got != nil {
+		t.Errorf("mentions = %+v, want none", got)
+	}
+}
+
 func TestAsksWhen(t *testing.T) {
 	for text, want := range map[string]bool{
 		"When is it due?": true, "In which year was it?": true, "how many days are left": true, "how long": true,
