@@ -55,7 +55,12 @@ func (t *instant) Scan(src any) error {
 // A blob keeps the driver's freshly allocated bytes, which database/sql would copy again.
 type blob []byte
 
-func (b *blob) Value() (driver.Value, error) { return []byte(*b), nil }
+func (b *blob) Value() (driver.Value, error) {
+	if len(*b) == 0 {
+		return nil, nil
+	}
+	return []byte(*b), nil
+}
 
 func (b *blob) Scan(src any) error {
 	*b, _ = src.([]byte)

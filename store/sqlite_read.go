@@ -43,9 +43,9 @@ func (q Lookup) selection() (string, []any) {
 			[]any{q.Owner.Level, q.Owner.Name, jsonArray(q.Keys)}
 	case q.NotModel != "":
 		return `SELECT seq FROM records WHERE model < ? UNION ALL SELECT seq FROM records WHERE model > ? LIMIT ?`,
-			[]any{q.NotModel, q.NotModel, q.Limit}
+			[]any{q.NotModel, q.NotModel, max(q.Limit, 0)}
 	}
-	return `SELECT seq FROM records WHERE seq > ? ORDER BY seq LIMIT ?`, []any{q.After, q.Limit}
+	return `SELECT seq FROM records WHERE seq > ? ORDER BY seq LIMIT ?`, []any{q.After, max(q.Limit, 0)}
 }
 
 // errDisorder stops a caller that pages through a damaged file from going round in circles.
@@ -125,6 +125,7 @@ func (s *sqliteStore) allHeads(ctx context.Context) ([]Head, error) {
 
 func (s *sqliteStore) Changes(ctx context.Context, owner Owner, since int64, limit int) ([]Change, error) {
 	const page = ` WHERE owner = ` + ownerID + ` AND counter > ? ORDER BY counter LIMIT ?`
+	limit = max(limit, 0) // to SQLite, less would mean no limit
 	args := []any{owner.Level, owner.Name, since, limit}
 	changes, err := read(ctx, s, func(c *conn, changes *[]Change) error {
 		put := func(rows *sql.Rows) error {
@@ -153,7 +154,7 @@ func (s *sqliteStore) Changes(ctx context.Context, owner Owner, since int64, lim
 	if len(changes) > 0 && changes[0].Counter <= since {
 		return nil, errDisorder
 	}
-	return changes[:min(len(changes), max(limit, 0))], err
+	return changes[:min(len(changes), limit)], err
 }
 
 func (s *sqliteStore) Values(ctx context.Context, owner Owner, prefix string) ([]Value, error) {

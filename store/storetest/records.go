@@ -25,7 +25,9 @@ func everyFieldSurvivesReopen(s *subject) {
 		Model: "model", Dimensions: 1, Vectors: []byte{0, 0, 0x80, 0x3f},
 	}
 	bare := store.Record{ID: "bare", Links: []store.Owner{red}}
-	s.apply(records(full, bare))
+	empty := bare
+	empty.Tags, empty.Attributes, empty.DrawnFrom, empty.Vectors = []string{}, map[string]string{}, []string{}, []byte{}
+	s.apply(records(full, empty))
 	s.ok(s.Close())
 	s.Store = s.open()
 	for _, want := range []store.Record{full, bare} {
@@ -54,6 +56,8 @@ func lookupsSelect(s *subject) {
 	s.equal("by a stranger's key", s.ids(store.Lookup{Owner: store.Owner{Level: "agent", Name: "RED"}, Keys: []string{"one"}}), "")
 	s.equal("by model", s.ids(store.Lookup{NotModel: "m", Limit: 10}), "cb")
 	s.equal("by model, limited", len(s.ids(store.Lookup{NotModel: "m", Limit: 1})), 1)
+	s.equal("by model, with a limit below 0", s.ids(store.Lookup{NotModel: "m", Limit: -1}), "")
+	s.equal("with a limit below 0", s.ids(store.Lookup{Limit: -1}), "")
 	s.equal("first page", s.ids(store.Lookup{Limit: 2}), "cb")
 	s.equal("last page", s.ids(store.Lookup{After: s.get("b").Seq, Limit: 2}), "a")
 }
