@@ -20,8 +20,9 @@ const (
 )
 
 type sqliteStore struct {
-	path    string // absolute, or inMemory
-	logPath string // of the write-ahead log, which lies beside a symbolic link's target
+	path    string      // absolute, or inMemory
+	logPath string      // of the write-ahead log, which lies beside a symbolic link's target
+	file    fs.FileInfo // as it was opened; nil in memory or read-only
 	readers *pool
 	writer  *pool // one connection; in memory or read-only, also the readers'
 
@@ -33,11 +34,16 @@ type sqliteStore struct {
 // OpenSQLite opens or creates the SQLite file at path, and any folder above it.
 // The path ":memory:" gives a private database that ends with Close. Another
 // program's file or a newer format gives [ErrFormat]. If the file or its folder
-// is read-only, reads work and writes give [fs.ErrPermission].
+// is read-only, reads work and writes give [fs.ErrPermission]. Once the file has
+// been deleted, moved or replaced, writes fail.
 func OpenSQLite(ctx context.Context, path string) (Store, error) {
 	s, err := newSQLite(ctx, path)
 	if err == nil {
-		if err = s.migrate(ctx); err != nil {
+		// Only a file that is open for writing has a lasting identity on an overlay file system.
+		if err = s.migrate(ctx); err == nil && s.writer != s.readers {
+			s.file, err = os.Stat(s.path)
+		}
+		if err != nil {
 			_ = s.Close() // the first error is the cause
 		}
 	}
@@ -77,7 +83,7 @@ func newSQLite(ctx context.Context, path string) (*sqliteStore, error) {
 		s.writer = s.readers
 		return s, nil
 	}
-	dsn := fileURI(target) + "?" + pragmas
+	dsn := fileURI(target) + "?mode=rw&" + pragmas // so that no later connection creates a file
 	s.readers, s.writer = newPool(dsn, max(4, runtime.GOMAXPROCS(0))), newPool(dsn, 1)
 	return s, checkFormatBesideLog(ctx, target)
 }
@@ -111,12 +117,24 @@ func createPrivately(path string) error {
 	return f.Close()
 }
 
-func (s *sqliteStore) Close() error {
-	_ = s.writer.use(context.Background(), func(*conn) error { // fails only when already closed
-		if s.idle != nil {
-			s.idle.Stop()
-		}
+// checkInPlace fails if the path no longer leads to the open file, where SQLite
+// would go on committing what nobody can ever read.
+func (s *sqliteStore) checkInPlace() error {
+	if s.file == nil {
 		return nil
-	})
+	}
+	now, err := os.Stat(s.path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(s.file, now) {
+		return fmt.Errorf("%s was deleted, moved or replaced while it was open; open it again", s.path)
+	}
+	return nil
+}
+
+func (s *sqliteStore) Close() error {
+	s.writer.slots <- struct{}{}
+	if s.idle != nil {
+		s.idle.Stop()
+	}
+	<-s.writer.slots
 	return errors.Join(s.readers.close(), s.writer.close())
 }

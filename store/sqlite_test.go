@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -104,6 +105,33 @@ func TestUnusablePathsNameTheCause(t *testing.T) {
 			t.Errorf("OpenSQLite(%q) = %v, want an error naming %q", path, err, cause)
 		}
 	}
+}
+
+func TestADeletedFileTakesNoWritesAndStaysDeleted(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("an open file cannot be deleted")
+	}
+	path := filepath.Join(t.TempDir(), "memory.db")
+	writer := open(t, path)
+	put(t, writer, "a", "text")
+	reader := open(t, path)
+	for _, suffix := range []string{"", "-wal", "-shm"} {
+		check(os.Remove(path + suffix))
+	}
+	refused := func(when string) {
+		t.Helper()
+		err := writer.Apply(t.Context(), store.Batch{Records: []store.Record{{ID: when, Links: []store.Owner{red}}}})
+		if err == nil || !strings.Contains(err.Error(), "deleted") {
+			t.Errorf("Apply %s = %v, want an error naming the cause", when, err)
+		}
+	}
+	refused("without the file")
+	check(reader.Close())
+	if _, err := os.Stat(path); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("Stat after Close = %v, want no file", err)
+	}
+	open(t, path)
+	refused("beside a new file")
 }
 
 func TestInMemoryStoresAreSeparate(t *testing.T) {

@@ -27,6 +27,9 @@ func (s *sqliteStore) Apply(ctx context.Context, b Batch) error {
 
 // write runs fn in a write transaction.
 func (s *sqliteStore) write(ctx context.Context, fn func(*conn) error) error {
+	if err := s.checkInPlace(); err != nil {
+		return err
+	}
 	return s.writer.use(ctx, func(c *conn) error {
 		time.Sleep(time.Until(s.nextWrite))
 		var began time.Time
