@@ -50,15 +50,14 @@ func openCopy(ctx context.Context, source catalog.Source, pooling encoder.Poolin
 	if s.copy != nil && !s.copy.damaged.Load() {
 		return s.copy, nil
 	}
-	if s.copy != nil {
-		file.remove()
+	var model *encoder.Model
+	if s.copy == nil {
+		model = file.open(encoder.Open)
 	}
-	model, err := file.open()
-	if err != nil {
-		model, err = file.build(ctx, source, pooling)
-	}
-	if err != nil {
-		return nil, err
+	if model == nil {
+		if model, err = file.build(ctx, source, pooling); err != nil {
+			return nil, err
+		}
 	}
 	s.copy = &packedCopy{model: model}
 	return s.copy, nil
@@ -70,22 +69,33 @@ type packedFile struct{ dir, family, name string }
 
 func (f packedFile) path() string { return filepath.Join(f.dir, f.name) }
 
-func (f packedFile) open() (model *encoder.Model, err error) {
+// open maps the file, and returns nil if it is missing or read refuses it.
+func (f packedFile) open(read func([]byte) (*encoder.Model, error)) (model *encoder.Model) {
 	if f.dir == "" {
-		return nil, os.ErrNotExist
+		return nil
 	}
 	data, err := mapped.Open(f.path())
 	if err != nil {
-		return nil, err
+		return nil
 	}
 	err = mapped.Guard(func() (err error) {
-		model, err = encoder.Open(data)
+		model, err = read(data)
 		return err
 	})
 	if err != nil {
 		mapped.Close(data)
+		return nil
 	}
-	return model, err
+	return model
+}
+
+// readWhole also checks the parts that [encoder.Open] leaves for their first use.
+func readWhole(packed []byte) (*encoder.Model, error) {
+	model, err := encoder.Open(packed)
+	if err != nil {
+		return nil, err
+	}
+	return model, model.Check()
 }
 
 // remove deletes the family, and what killed processes left of it.
@@ -107,7 +117,7 @@ func (f packedFile) build(ctx context.Context, source catalog.Source, pooling en
 			defer unlock()
 		}
 	}
-	if model, err := f.open(); err == nil {
+	if model := f.open(readWhole); model != nil {
 		return model, nil // another process was quicker
 	}
 	packed, err := pack(ctx, source, pooling)
@@ -117,7 +127,7 @@ func (f packedFile) build(ctx context.Context, source catalog.Source, pooling en
 	if keep {
 		f.remove()
 		if hub.WriteFile(f.path(), packed) == nil {
-			if model, err := f.open(); err == nil {
+			if model := f.open(encoder.Open); model != nil {
 				return model, nil
 			}
 		}
