@@ -19,14 +19,22 @@ var migrations = []string{format1}
 // migrationLock is the class of the advisory lock on a schema's name.
 const migrationLock = 0x4d454d4f // "MEMO"
 
+// functionsHome selects the schema in which the functions of schema $1 find their tables.
+const functionsHome = `SELECT substring(setting FROM '^search_path="?(\w+)')
+	FROM pg_proc JOIN pg_namespace n ON n.oid = pronamespace, unnest(proconfig) AS setting
+	WHERE nspname = $1::text AND proname = 'put_records' AND starts_with(setting, 'search_path=') LIMIT 1`
+
 // migrate needs no right to create anything unless there is something to create.
 func (s *pgStore) migrate(ctx context.Context, conn *pgx.Conn) error {
 	var format int
-	err := conn.QueryRow(ctx, s.sql(`SELECT format FROM @memory_format`)).Scan(&format)
-	if code := sqlState(err); err != nil && code != undefinedTable {
+	home := s.schema
+	err := conn.QueryRow(ctx, s.sql(`SELECT format, coalesce((`+functionsHome+`), $1) FROM @memory_format`), s.schema).Scan(&format, &home)
+	switch {
+	case err != nil && sqlState(err) != undefinedTable:
 		return err
-	}
-	if format >= len(migrations) {
+	case home != s.schema:
+		return fmt.Errorf("%w: schema %s was created as %s, where its functions would still write; give it that name again", store.ErrFormat, s.schema, home)
+	case format >= len(migrations):
 		return checkFormat(format)
 	}
 	return pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {

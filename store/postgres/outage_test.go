@@ -90,6 +90,20 @@ func TestAnOutageGivesClearErrorsAndPasses(t *testing.T) {
 	}
 }
 
+func TestAnIdleConnectionThatFellSilentIsReplaced(t *testing.T) {
+	t.Parallel()
+	url, _ := newSchema(t)
+	r := newRelay(t, url)
+	s := open(t, strings.Replace(r.url, "pool_max_conns=1", "pool_max_conns=2", 1))
+	time.Sleep(1100 * time.Millisecond) // pgx trusts a connection that was used within a second
+	r.mute.Store(true)
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	if err := s.Apply(ctx, insertion("a", red)); err != nil {
+		t.Errorf("Apply = %v, want success on a new connection", err)
+	}
+}
+
 func TestWritesGoOnWhileTheServerEndsConnections(t *testing.T) {
 	t.Parallel()
 	url, name := newSchema(t)

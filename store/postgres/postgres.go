@@ -28,7 +28,7 @@ type pgStore struct {
 // The URL's parameter schema names the schema that holds them, "memory" by
 // default. Other parameters, the PG* variables and ~/.pgpass mean what they do
 // to pgx. No error shows the password. A schema that another program or a newer
-// release uses gives [store.ErrFormat].
+// release uses, or one that was renamed, gives [store.ErrFormat].
 //
 // If the server is down, Open gives [store.ErrUnavailable] at once, and later
 // calls give it after trying for five seconds.

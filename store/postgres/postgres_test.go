@@ -95,6 +95,31 @@ func TestUnsupportedSchemasAreRefused(t *testing.T) {
 	refused("format 99")
 }
 
+func TestARenamedSchemaDoesNotWriteToItsOldName(t *testing.T) {
+	url, schema := newSchema(t)
+	renamedURL, renamed := newSchema(t)
+	open(t, url)
+	pgtest.Exec(t, "ALTER SCHEMA "+schema+" RENAME TO "+renamed)
+	successor := open(t, url)
+	s, err := postgres.Open(t.Context(), renamedURL)
+	if err == nil {
+		err = errors.Join(s.Apply(t.Context(), insertion("a", red)), s.Close())
+	}
+	if n := count(t, successor); n != 0 || !errors.Is(err, store.ErrFormat) || !strings.Contains(err.Error(), schema) {
+		t.Errorf("the renamed schema gave %v and put %d records in the other; want ErrFormat naming %s, and none", err, n, schema)
+	}
+}
+
+func TestASchemaMayHaveANameThatNeedsQuotes(t *testing.T) {
+	url, schema := newSchema(t)
+	url = strings.Replace(url, schema, "1"+schema, 1)
+	defer pgtest.Exec(t, `DROP SCHEMA "1`+schema+`" CASCADE`)
+	check(open(t, url).Apply(t.Context(), insertion("a", red)))
+	if n := count(t, open(t, url)); n != 1 {
+		t.Errorf("records = %d, want 1", n)
+	}
+}
+
 func TestOtherEncodingsAreRefused(t *testing.T) {
 	url, name := newSchema(t)
 	pgtest.Exec(t, "CREATE DATABASE "+name+" ENCODING LATIN1 LOCALE 'C' TEMPLATE template0")

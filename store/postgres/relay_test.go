@@ -14,6 +14,7 @@ import (
 type relay struct {
 	url    string
 	down   atomic.Bool                 // new connections are closed at once
+	mute   atomic.Bool                 // the connection that sends next is never heard again
 	onNext atomic.Pointer[interceptor] // takes over the connection that sends the next batch
 }
 
@@ -54,6 +55,10 @@ func (r *relay) serve(client net.Conn, target string) {
 	for buffer := make([]byte, 64<<10); ; {
 		n, err := client.Read(buffer)
 		if err != nil {
+			return
+		}
+		if r.mute.Swap(false) {
+			_, _ = io.Copy(io.Discard, client)
 			return
 		}
 		if bytes.Contains(buffer[:n], []byte("sign_batch")) {

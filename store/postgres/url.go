@@ -18,7 +18,8 @@ import (
 const (
 	defaultSchema         = "memory"
 	defaultConnectTimeout = 10 * time.Second
-	maxSchemaName         = 63 // PostgreSQL would cut a longer one silently
+	defaultPingTimeout    = 2 * time.Second // without one, pgx waits on a silent connection until TCP gives up
+	maxSchemaName         = 63              // PostgreSQL would cut a longer one silently
 )
 
 type config struct {
@@ -39,6 +40,7 @@ func parseURL(raw string) (config, error) {
 	if err != nil {
 		return config{}, err
 	}
+	pool.PingTimeout = cmp.Or(pool.PingTimeout, defaultPingTimeout)
 	conn := pool.ConnConfig
 	schema := cmp.Or(conn.RuntimeParams["schema"], defaultSchema)
 	if len(schema) > maxSchemaName || strings.Trim(schema, "abcdefghijklmnopqrstuvwxyz0123456789_") != "" {
