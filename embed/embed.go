@@ -1,4 +1,5 @@
-// Package embed turns text into vectors.
+// Package embed turns text into vectors. [Embedder] is what a memory asks of a
+// model, [New] runs one in this process, and [None] stands for having none.
 package embed
 
 import (

@@ -3,8 +3,6 @@ package embed_test
 import (
 	"context"
 	"errors"
-	"fmt"
-	"log"
 	"math"
 	"slices"
 	"strings"
@@ -13,24 +11,6 @@ import (
 	"github.com/memory/memory/embed"
 	"github.com/memory/memory/internal/modeltest"
 )
-
-func ExampleEncoder_Embed() {
-	e := embed.New(nil)
-	vectors, err := e.Embed(context.Background(), embed.Passage, []string{"API tokens expire after 1 hour"})
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(len(vectors[0]), "window of", len(vectors[0][0]), "dimensions")
-}
-
-func ExampleReranker_Rerank() {
-	texts := []string{"Invoices round half to even.", "A login stays valid for 30 minutes."}
-	scores, err := embed.NewReranker(nil).Rerank(context.Background(), "how long is a login valid?", texts)
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(texts[slices.Index(scores, slices.Max(scores))])
-}
 
 func one(t *testing.T, e embed.Embedder, text string) []embed.Vector {
 	t.Helper()

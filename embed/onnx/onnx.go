@@ -21,7 +21,8 @@ type Encoder struct {
 }
 
 // New returns an Encoder for a model that has onnx/model.onnx, tokenizer.json and
-// config.json. It does no I/O: the model is fetched on first need.
+// config.json. Without a name it is the default of [embed.New]. It does no I/O:
+// the model is fetched on first need.
 func New(opts *embed.Options) *Encoder {
 	o := cmp.Or(opts, &embed.Options{})
 	e := &Encoder{source: catalog.NewSource(cmp.Or(o.Model, catalog.DefaultEmbedder), o.Dir, o.Offline)}
