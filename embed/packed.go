@@ -152,7 +152,7 @@ func pack(ctx context.Context, source catalog.Source, pooling encoder.Pooling) (
 	if err != nil {
 		return nil, err
 	}
-	path, err := source.Weights(ctx, catalog.ONNXFile, "model.onnx", catalog.SafetensorsFile)
+	path, err := source.Weights(ctx, catalog.ONNXFile, catalog.BareONNXFile, catalog.SafetensorsFile)
 	if err != nil {
 		return nil, err
 	}

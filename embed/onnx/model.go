@@ -51,7 +51,7 @@ func open(ctx context.Context, source catalog.Source) (*model, error) {
 	if m.tokenizer, m.before, m.after, err = newTokenizer(definition); err != nil {
 		return nil, fmt.Errorf("%s of %s: %w", catalog.TokenizerFile, source.Name, err)
 	}
-	path, err := source.Weights(ctx, catalog.ONNXFile, "model.onnx")
+	path, err := source.Weights(ctx, catalog.ONNXFile, catalog.BareONNXFile)
 	if err != nil {
 		return nil, err
 	}

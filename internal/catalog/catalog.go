@@ -18,6 +18,7 @@ const (
 const (
 	TokenizerFile   = "tokenizer.json"
 	ONNXFile        = "onnx/model.onnx"
+	BareONNXFile    = "model.onnx"
 	SafetensorsFile = "model.safetensors"
 )
 

@@ -55,7 +55,7 @@ func (s Source) Identity() (identity, version string, err error) {
 	} else if !info.IsDir() {
 		return "", "", fmt.Errorf("%s is not a folder: name the one that holds the model's files", s.Dir)
 	}
-	for _, path := range []string{TokenizerFile, ONNXFile, "model.onnx", SafetensorsFile, configFile, poolingFile, sentenceFile, modulesFile} {
+	for _, path := range []string{TokenizerFile, ONNXFile, BareONNXFile, SafetensorsFile, configFile, poolingFile, sentenceFile, modulesFile} {
 		if info, err := os.Stat(filepath.Join(dir, path)); err == nil {
 			version += fmt.Sprintln(path, info.Size(), info.ModTime().UnixNano())
 		}

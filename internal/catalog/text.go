@@ -5,13 +5,12 @@ import (
 	"iter"
 )
 
-// MaxTextBytes is the size of the largest text that is embedded.
-const MaxTextBytes = 16 << 20
+const maxTextBytes = 16 << 20
 
-// CheckTexts refuses a text over [MaxTextBytes].
+// CheckTexts refuses a text that is too large to embed.
 func CheckTexts(texts ...string) error {
 	for _, text := range texts {
-		if len(text) > MaxTextBytes {
+		if len(text) > maxTextBytes {
 			return fmt.Errorf("embed: a text of %d bytes is over the limit of 16 MiB", len(text))
 		}
 	}

@@ -58,7 +58,7 @@ func (r repo) find(f File) (string, error) {
 	path := r.path("snapshots", commit, f.Path)
 	blob, _ := os.Readlink(path)
 	err := Verify(path, 0, asSum(filepath.Base(blob)))
-	if _, absent := os.Stat(r.path(".no_exist", commit, f.Path)); err != nil && absent == nil {
+	if _, markerErr := os.Stat(r.path(".no_exist", commit, f.Path)); err != nil && markerErr == nil {
 		return "", ErrNotFound
 	}
 	return path, err
@@ -135,22 +135,4 @@ func asSum(tag string) string {
 
 func isHex(s string, bytes int) bool {
 	return len(s) == 2*bytes && strings.Trim(s, "0123456789abcdef") == ""
-}
-
-// WriteFile replaces a file in one step, and makes its folder if need be.
-// It does not wait for the disk, so readers must check what they read.
-func WriteFile(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	f, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.tmp")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	_, err = f.Write(data)
-	if err := errors.Join(err, f.Close(), os.Chmod(f.Name(), 0o644)); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
 }

@@ -12,25 +12,10 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // maxBytes bounds a download whose size is not known beforehand.
 const maxBytes = 4 << 30
-
-// Lock takes the lock on a file, which it creates, against other processes and
-// goroutines. The system releases it if the holder dies.
-func Lock(ctx context.Context, path string) (unlock func(), err error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return nil, err
-	}
-	lock := flock.New(path, flock.SetPermissions(0o644))
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return nil, err
-	}
-	return func() { _ = lock.Unlock() }, nil
-}
 
 // A remote is what is known of a file before it is downloaded.
 type remote struct {

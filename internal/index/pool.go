@@ -103,13 +103,6 @@ func (p *Pool) Read(ctx context.Context, heads []store.Head, model string, depth
 	return err
 }
 
-// Bytes returns the memory that the loaded indexes took when they were last read.
-func (p *Pool) Bytes() int64 {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.bytes
-}
-
 func (p *Pool) acquire(heads []store.Head, model string) ([]*slot, error) {
 	slots := make([]*slot, len(heads))
 	p.mu.Lock()

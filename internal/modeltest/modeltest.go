@@ -41,7 +41,7 @@ func Folder(t testing.TB) string {
 	weights, err := os.ReadFile(path)
 	Require(t, err)
 	Require(t, os.WriteFile(filepath.Join(dir, catalog.TokenizerFile), tokenizer, 0o644))
-	Require(t, os.WriteFile(filepath.Join(dir, "model.onnx"), weights, 0o644))
+	Require(t, os.WriteFile(filepath.Join(dir, catalog.BareONNXFile), weights, 0o644))
 	return dir
 }
 

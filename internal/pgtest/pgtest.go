@@ -80,13 +80,11 @@ func Exec(t testing.TB, script string) {
 	}
 }
 
-// Chosen reports whether MEMORY_TEST_STORE asks for the behaviour tests to run on PostgreSQL.
-func Chosen() bool { return os.Getenv("MEMORY_TEST_STORE") == "postgres" }
-
-// OpenChosen opens the store that stands for dir: a schema if [Chosen], or else a SQLite file in it.
+// OpenChosen opens the store that stands for dir: a schema if
+// MEMORY_TEST_STORE is "postgres", or else a SQLite file in it.
 func OpenChosen(t testing.TB, dir string) (store.Store, error) {
 	t.Helper()
-	if Chosen() {
+	if os.Getenv("MEMORY_TEST_STORE") == "postgres" {
 		return postgres.Open(t.Context(), URL(t, Direct, dir))
 	}
 	return store.OpenSQLite(t.Context(), filepath.Join(dir, "memory.db"))

@@ -33,9 +33,6 @@ func newTensor(name string, shape []int, data []byte) (Tensor, error) {
 	return Tensor{Shape: shape, data: data}, nil
 }
 
-// Len returns the number of values.
-func (t Tensor) Len() int { return len(t.data) / 4 }
-
 // CopyTo fills dst with the values from the given index on, counting row by row.
 func (t Tensor) CopyTo(dst []float32, from int) {
 	for i := range dst {

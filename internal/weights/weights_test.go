@@ -39,7 +39,7 @@ func saved() []byte {
 }
 
 func values(t Tensor) []float32 {
-	v := make([]float32, t.Len())
+	v := make([]float32, len(t.data)/4)
 	t.CopyTo(v, 0)
 	return v
 }
