@@ -1,4 +1,4 @@
-// Documents measures how often View.Passages returns the passage that answers a question.
+// Documents measures how often View.Context returns the chunk that answers a question.
 //
 //	go run ./documents -questions questions.jsonl FILE.md...
 //

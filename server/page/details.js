@@ -90,7 +90,7 @@ function runDetails(name, steps) {
 /** @param {string} name @param {Fact[]} chunks @returns {Child[]} */
 function documentDetails(name, chunks) {
   return [
-    h("header", {}, topLine(h("span.badge", {}, "Document"), counted(chunks.length, "passage")), h("p.stored.lead", {}, name)),
+    h("header", {}, topLine(h("span.badge", {}, "Document"), counted(chunks.length, "chunk")), h("p.stored.lead", {}, name)),
     h("ol.timeline", {}, ...chunks.map((chunk) => h("li", {},
       h("span.meta", {}, `Lines ${chunk.first_line}–${chunk.last_line}`, chunk.category && h("span.tag", {}, chunk.category)),
       h("p.stored", {}, chunk.text)))),

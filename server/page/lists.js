@@ -104,7 +104,7 @@ function rowsOf({ documents, runs, flags, writable }) {
   const { tab, query, tier, kind, category } = state.place;
   switch (tab) {
     case "documents":
-      return [(documents ?? []).map((d) => row(d.name, body(d.name, `${counted(d.chunks, "passage")} · ${date(d.updated_at)}`))), "This owner has no documents. Add one with memory ingest."];
+      return [(documents ?? []).map((d) => row(d.name, body(d.name, `${counted(d.chunks, "chunk")} · ${date(d.updated_at)}`))), "This owner has no documents. Add one with memory ingest."];
     case "runs":
       return [(runs ?? []).map((r) => row(r.name, body(r.objective || r.name, h("span.tag", {}, r.name), `${counted(r.steps, "step")} · ${date(r.updated_at)}`))), "This owner has no runs."];
     case "flags":
