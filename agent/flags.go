@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -37,7 +36,8 @@ func (p Priority) rank() int {
 }
 
 // A Flag asks for another agent's attention. It leads that agent's context until
-// it is resolved. Flags belong to the scope's project, or else its team.
+// it is resolved. It belongs to the scope's user, so that no other user's agent
+// sees it; with no user, to the project, or else the team, where everyone's does.
 type Flag struct {
 	// Target is an agent's name, whatever its case and with _ for -. A flag with
 	// none is for the main conversation and for the agent that raised it.
@@ -52,26 +52,23 @@ type Flag struct {
 	Raised time.Time `json:"raised_at,omitzero"`
 }
 
-// board returns the owner that keeps the flags, or nil if the scope has none.
-func (a *Agent) board() *memory.View {
-	switch scope := a.view.Scope(); {
+// boards returns the owners whose flags the agent reads. It raises its own at the first.
+func (a *Agent) boards() (boards []*memory.View) {
+	scope := a.view.Scope()
+	if scope.User != "" { // what is said about one user must not reach the others
+		boards = append(boards, a.view.At(memory.User))
+	}
+	switch {
 	case scope.Project != "":
-		return a.view.At(memory.Project)
+		boards = append(boards, a.view.At(memory.Project))
 	case scope.Team != "":
-		return a.view.At(memory.Team)
+		boards = append(boards, a.view.At(memory.Team))
 	}
-	return nil
-}
-
-func (a *Agent) editFlags(ctx context.Context, edit func(*[]Flag) error) error {
-	if a.board() == nil {
-		return invalid("flags need a scope that names a project or a team")
-	}
-	return editState(ctx, a.board(), flagsKey, edit)
+	return boards
 }
 
 // RaiseFlag puts a flag in its target's inbox. Raising an open flag again can only
-// make it more urgent. A project's open flags hold up to 1 MiB.
+// make it more urgent. An owner's open flags hold up to 1 MiB.
 func (a *Agent) RaiseFlag(ctx context.Context, f Flag) (Flag, error) {
 	raised, err := a.raise(ctx, []Flag{f})
 	if err != nil {
@@ -84,6 +81,10 @@ func (a *Agent) raise(ctx context.Context, flags []Flag) ([]Flag, error) {
 	if len(flags) == 0 {
 		return nil, nil
 	}
+	boards := a.boards()
+	if len(boards) == 0 {
+		return nil, invalid("flags need a scope that names a project, a team or a user")
+	}
 	raised := make([]Flag, len(flags))
 	for i, f := range flags {
 		if err := f.check(); err != nil {
@@ -91,7 +92,7 @@ func (a *Agent) raise(ctx context.Context, flags []Flag) ([]Flag, error) {
 		}
 		raised[i] = a.sign(f)
 	}
-	err := a.editFlags(ctx, func(open *[]Flag) error {
+	err := editState(ctx, boards[0], flagsKey, func(open *[]Flag) error {
 		for i, f := range raised {
 			at := slices.IndexFunc(*open, func(o Flag) bool { return o.ID == f.ID })
 			if at < 0 {
@@ -158,28 +159,33 @@ func (a *Agent) maySee(f Flag) bool { return a.name == "" || a.name == f.From ||
 func (a *Agent) Flags(ctx context.Context) ([]Flag, error) { return a.openFlags(ctx, a.maySee) }
 
 func (a *Agent) openFlags(ctx context.Context, wanted func(Flag) bool) (open []Flag, err error) {
-	if board := a.board(); board != nil {
-		open, err = readState[[]Flag](ctx, board, flagsKey)
+	open = []Flag{}
+	for _, board := range a.boards() {
+		flags, err := readState[[]Flag](ctx, board, flagsKey)
+		if err != nil {
+			return nil, err
+		}
+		open = append(open, slices.DeleteFunc(flags, func(f Flag) bool { return !wanted(f) })...)
 	}
-	open = slices.DeleteFunc(append([]Flag{}, open...), func(f Flag) bool { return !wanted(f) })
-	slices.SortStableFunc(open, func(x, y Flag) int { return y.Priority.rank() - x.Priority.rank() })
-	return open, err
+	slices.SortStableFunc(open, func(x, y Flag) int { return cmp.Or(y.Priority.rank()-x.Priority.rank(), x.Raised.Compare(y.Raised)) })
+	return open, nil
 }
 
 // ResolveFlag closes one of the flags that [Agent.Flags] returns, and returns it. Any
 // other id gives [memory.ErrNotFound].
-func (a *Agent) ResolveFlag(ctx context.Context, id string) (resolved Flag, err error) {
-	err = a.editFlags(ctx, func(open *[]Flag) error {
-		at := slices.IndexFunc(*open, func(f Flag) bool { return f.ID == id && a.maySee(f) })
-		if at < 0 {
-			return memory.ErrNotFound
+func (a *Agent) ResolveFlag(ctx context.Context, id string) (Flag, error) {
+	named := func(f Flag) bool { return f.ID == id && a.maySee(f) }
+	for _, board := range a.boards() {
+		open, err := readState[[]Flag](ctx, board, flagsKey)
+		if err != nil {
+			return Flag{}, err
 		}
-		resolved = (*open)[at]
-		*open = slices.Delete(*open, at, at+1)
-		return nil
-	})
-	if errors.Is(err, memory.ErrNotFound) {
-		return Flag{}, fmt.Errorf("flag %q: %w", id, memory.ErrNotFound)
+		if at := slices.IndexFunc(open, named); at >= 0 {
+			return open[at], editState(ctx, board, flagsKey, func(open *[]Flag) error {
+				*open = slices.DeleteFunc(*open, named)
+				return nil
+			})
+		}
 	}
-	return resolved, err
+	return Flag{}, fmt.Errorf("flag %q: %w", id, memory.ErrNotFound)
 }

@@ -53,6 +53,29 @@ func TestFlagsLeadTheirTargetsContextUntilResolved(t *testing.T) {
 	}
 }
 
+func TestAFlagRaisedForAUserStaysWithThatUser(t *testing.T) {
+	ctx, p := t.Context(), newProject(t)
+	support := func(user string) *agent.Agent {
+		return agent.New(p.In(memory.Scope{Project: "shop", Agent: "support", User: user}), nil)
+	}
+	must(p.agent("ops").RaiseFlag(ctx, agent.Flag{Target: "support", Message: "Payments are down"}))
+	private := must(support("ana").Save(ctx, "FLAG (high): Ana's card was stolen", nil)).Flags[0]
+	for user, want := range map[string][]string{"ana": {private.Message, "Payments are down"}, "ben": {"Payments are down"}, "": {"Payments are down"}} {
+		if got := inbox(t, support(user)); !slices.Equal(got, want) {
+			t.Errorf("inbox for user %q = %q, want %q", user, got, want)
+		}
+	}
+	if _, err := support("ben").ResolveFlag(ctx, private.ID); !errors.Is(err, memory.ErrNotFound) {
+		t.Errorf("resolving another user's flag: %v, want ErrNotFound", err)
+	}
+	for _, f := range must(support("ana").Flags(ctx)) {
+		must(support("ana").ResolveFlag(ctx, f.ID))
+	}
+	if got := inbox(t, support("ana")); got != nil {
+		t.Errorf("after resolving both, the inbox = %q", got)
+	}
+}
+
 func TestAgentsSavingAtOnceLoseNothing(t *testing.T) {
 	p := newProject(t)
 	var running sync.WaitGroup

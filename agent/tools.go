@@ -30,7 +30,7 @@ func (a *Agent) Tools() []Tool {
 			Description: "Set the current task, which leads every later context until it is changed. An empty title clears it.",
 		}, box.setTask))
 	}
-	if board := box.board(); board != nil && len(board.Writable()) > 0 {
+	if boards := box.boards(); len(boards) > 0 && len(boards[0].Writable()) > 0 {
 		tools = append(tools, box.flagTools()...)
 	}
 	return tools

@@ -161,13 +161,17 @@ func TestToolsOfferOnlyWhatTheViewMayWrite(t *testing.T) {
 	if _, err := call(t, forUser, "forgetMemory", `{"id":%q}`, shared); !errors.Is(err, memory.ErrReadOnly) {
 		t.Errorf("a user forgetting the project's fact: %v, want ErrReadOnly", err)
 	}
+	flag := must(call(t, p.agent(""), "raiseFlag", `{"target":"support","message":"Payments are down"}`)).FlagID
+	if _, err := call(t, forUser, "resolveFlag", `{"id":%q}`, flag); !errors.Is(err, memory.ErrReadOnly) {
+		t.Errorf("a user resolving the project's flag: %v, want ErrReadOnly", err)
+	}
 	for _, c := range []struct {
 		agent  *agent.Agent
 		tools  int
 		levels string
 	}{
 		{p.agent("red"), 11, `["agent","team","project"]`},
-		{forUser, 9, `["user"]`},
+		{forUser, 11, `["user"]`},
 		{agent.New(p.view("red").ReadOnly(memory.Agent, memory.Project), nil), 8, `["team"]`},
 	} {
 		if got, schema := len(c.agent.Tools()), toolNamed(c.agent, "saveMemory").InputSchema; got != c.tools || !strings.Contains(string(schema), `"enum":`+c.levels) {
