@@ -39,10 +39,9 @@ func (p *lineParser) fact(o *loosejson.Object) (*importFact, error) {
 	f := &importFact{Record: readRecord(o), exact: p.export != nil && o.Has("base") && o.Has("id")}
 	f.ownOwners, f.dated = len(f.Links) > 0 && !p.opts.IgnoreOwners, !f.Created.IsZero()
 	if !f.ownOwners {
-		if p.home == wholeStore {
-			return nil, cmp.Or(o.Err(), errors.New("it names no owner, and the import has no scope"))
+		if err := p.giveOwner(f, o); err != nil {
+			return nil, cmp.Or(o.Err(), err)
 		}
-		f.Links = []store.Owner{p.home}
 	}
 	if !f.exact {
 		p.complete(f, o)
@@ -87,14 +86,31 @@ func readRecord(o *loosejson.Object) store.Record {
 	return r
 }
 
+// giveOwner links f to the import's scope, unless it names a user or an agent as
+// other systems do: one user's fact must not fall to a wider owner.
+func (p *lineParser) giveOwner(f *importFact, o *loosejson.Object) (err error) {
+	scope, home := p.opts.Scope, p.home
+	if named := (Scope{User: o.ID("user_id"), Agent: o.ID("agent_id")}); named != (Scope{}) && !p.opts.IgnoreOwners {
+		scope = named
+		if home, err = p.m.In(scope).owner(""); err != nil {
+			return err
+		}
+	}
+	if home == wholeStore {
+		return errors.New("it names no owner, and the import has no scope")
+	}
+	f.Links = []store.Owner{home}
+	if !o.Has("author") {
+		f.Author = cmp.Or(scope.User, scope.Agent)
+	}
+	if !o.Has("agent") {
+		f.Agent = scope.Agent
+	}
+	return nil
+}
+
 // complete fills in what a fact from elsewhere leaves out.
 func (p *lineParser) complete(f *importFact, o *loosejson.Object) {
-	if !f.ownOwners && !o.Has("author") {
-		f.Author = cmp.Or(p.opts.Scope.User, p.opts.Scope.Agent)
-	}
-	if !f.ownOwners && !o.Has("agent") {
-		f.Agent = p.opts.Scope.Agent
-	}
 	if !o.Has("access_count") && f.Accessed.After(f.Created) {
 		f.Accesses = 1
 	}

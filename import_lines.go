@@ -112,7 +112,7 @@ func parseValue(o *loosejson.Object) (*store.Value, error) {
 	case strings.HasPrefix(v.Key, threadPrefix):
 		v.Data = strconv.AppendInt(nil, o.Count("json"), 10)
 	}
-	return v, cmp.Or(o.Err(), checkString("the value's name", v.Key, 2*maxName))
+	return v, cmp.Or(o.Err(), checkString("the value's name", v.Key, len(threadPrefix)+maxName))
 }
 
 func parseOwner(o *loosejson.Object) store.Owner {

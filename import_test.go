@@ -104,6 +104,20 @@ func TestBadRecordsAreNamedAndTheRestIsStored(t *testing.T) {
 	fails(t, errOf(importInto(t, m, memory.Scope{}, `{"text": "a"}`)), memory.ErrInvalid, "no scope")
 }
 
+func TestAnImportedUsersFactNeverFallsToAWiderOwner(t *testing.T) {
+	const lines = `{"text": "Keeps bees.", "user_id": 7, "agentId": "support"}` + "\n" + `{"text": "Is brief.", "agent_id": "support", "user_id": null}`
+	m := open(t, nil)
+	must(importInto(t, m, red, lines))
+	texts(t, "the import's scope", listed(t, m.In(red), nil))
+	texts(t, "the agent's", listed(t, m.In(memory.Scope{Agent: "support"}), nil), "Is brief.")
+	f := everyFact(t, m.In(memory.Scope{User: "7"}), nil)[0]
+	equal(t, "the user's, its author and its writer", []string{f.Text, f.Author, f.Agent}, []string{"Keeps bees.", "7", "support"})
+	fails(t, errOf(importInto(t, m, red, `{"text": "x", "user_id": "a\nb"}`)), memory.ErrInvalid, "control character")
+
+	must(m.Import(t.Context(), strings.NewReader(lines), &memory.ImportOptions{Scope: red, IgnoreOwners: true}))
+	texts(t, "with IgnoreOwners", listed(t, m.In(red), nil), "Is brief.", "Keeps bees.")
+}
+
 func TestAListingImports(t *testing.T) {
 	from := open(t, policy(func(p *memory.Policy) { p.MaxActive = 2 }))
 	furnish(t, from)
