@@ -113,6 +113,7 @@ func (d *describer) operation(r route) operation {
 		http.StatusConflict:              failure("The change would repeat a fact, or the step number is not the next."),
 		http.StatusRequestEntityTooLarge: failure("The body or a text is too long."),
 		http.StatusBadGateway:            failure("The language model failed."),
+		http.StatusServiceUnavailable:    failure("The database cannot be reached, or stayed locked."),
 		http.StatusGatewayTimeout:        failure("The request took too long."),
 	}}
 	request := d.schema(r.request)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/memory/memory"
+	"github.com/memory/memory/store"
 )
 
 // statusClientGone is the custom of logs for a request that its client gave up.
@@ -36,6 +37,11 @@ func forbidden(message string) *problem {
 func problemOf(err error) *problem {
 	if p, ok := errors.AsType[*problem](err); ok {
 		return p
+	}
+	for _, outage := range []error{store.ErrInDoubt, store.ErrUnavailable} { // their details may name the database's host
+		if errors.Is(err, outage) {
+			return &problem{status: http.StatusServiceUnavailable, Message: outage.Error(), cause: err}
+		}
 	}
 	for _, known := range []struct {
 		err    error

@@ -3,6 +3,7 @@ package server_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
 	"strconv"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/memory/memory"
 	"github.com/memory/memory/embed"
 	"github.com/memory/memory/server"
+	"github.com/memory/memory/store"
 )
 
 func TestAMemoryFromCreationToDeletion(t *testing.T) {
@@ -49,6 +51,23 @@ func TestAUsersFactNeverFallsToAWiderOwner(t *testing.T) {
 	c.ok("POST /api/memory?userId=ana", `{"userId":null,"projectId":"shop","content":"I keep goats."}`)
 	c.ok("GET /api/memory/user?projectId=shop", "").has(t, "#", "0")
 	c.ok("GET /api/memory/user?userId=ana", "").has(t, "#", "2")
+}
+
+// A failingStore refuses every write.
+type failingStore struct {
+	store.Store
+	err error
+}
+
+func (s failingStore) Apply(context.Context, store.Batch) error { return s.err }
+
+func TestAnOutageIs503AndNamesNoHost(t *testing.T) {
+	for _, outage := range []error{store.ErrUnavailable, store.ErrInDoubt} {
+		db := failingStore{got(store.OpenSQLite(t.Context(), ":memory:")), fmt.Errorf("%w: db.internal: %w", outage, context.DeadlineExceeded)}
+		status, r := newClient(t, &memory.Options{Store: db}, server.Options{}).send("POST /api/memory", `{"userId":1,"content":"I keep bees."}`)
+		same(t, "status", status, 503)
+		r.has(t, "error", strconv.Quote(outage.Error()))
+	}
 }
 
 func TestMessages(t *testing.T) {
