@@ -36,6 +36,7 @@ func TestLoadNamesTheFault(t *testing.T) {
 		{`{"id": "a", "text": " "}`, query, `items.jsonl:1: no "text"`},
 		{`{"id": "a", "text": "x", "time": "noon"}`, query, "noon"},
 		{item, `{"group": "g", "text": "x"}`, "is missing"},
+		{item, `{"group": "g", "text": "x", "relevant": [null]}`, "blank id"},
 		{item, `{"group": "h", "text": "x", "relevant": []}`, `group "h" has no items`},
 		{item, `{"group": "g", "text": "x", "relevant": ["b"]}`, `item "b" is not in group "g"`},
 	} {

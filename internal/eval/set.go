@@ -101,7 +101,11 @@ func readQuery(o *loosejson.Object) Query {
 	if !o.Has("relevant") {
 		o.Fail("relevant", errors.New("is missing; use [] where the right answer is nothing"))
 	}
-	relevant := slices.Compact(slices.Sorted(slices.Values(o.IDs("relevant"))))
+	relevant := o.IDs("relevant")
+	if len(relevant) < len(o.Elements("relevant")) {
+		o.Fail("relevant", errors.New("holds a blank id"))
+	}
+	relevant = slices.Compact(slices.Sorted(slices.Values(relevant)))
 	return Query{o.ID("id"), o.ID("group"), o.String("text"), relevant, o.String("kind"), o.Time("time")}
 }
 
