@@ -22,6 +22,7 @@ type input struct {
 	path         string
 	format       Format // empty if the content has to tell
 	oneOfSeveral bool   // it is one agent's folder beside others, so that the scope's agent is not meant
+	linksOut     bool   // it is Markdown that was found in a folder, but is a link to a file elsewhere
 }
 
 func (in input) name() string {
@@ -50,6 +51,9 @@ func find(path string, format Format) ([]input, error) {
 	if found = slices.DeleteFunc(found, func(in input) bool { return format != "" && in.format != format }); err == nil && len(found) == 0 {
 		err = fmt.Errorf("%s: the folder holds no CLAUDE.md, AGENTS.md, MEMORY.md, rules, agent knowledge or local.db; name a file in it", path)
 	}
+	for i, in := range found {
+		found[i].linksOut = in.format == Markdown && !isWithin(projectOf(path), in.path)
+	}
 	return found, err
 }
 
@@ -72,9 +76,11 @@ func exists(path ...string) bool {
 	return err == nil
 }
 
+func isProject(dir string) bool { return exists(dir, ".git") || exists(dir, ".claude") }
+
 // findInFolder looks where each system keeps its files, from a project's root or any folder on the way.
 func findInFolder(dir string, format Format) (found []input, err error) {
-	if isAgentFolder(dir) {
+	if isAgentFolder(dir) && !isProject(dir) {
 		return []input{{path: dir, format: Knowledge}}, nil
 	}
 	for _, known := range []input{
@@ -108,9 +114,8 @@ func findInFolder(dir string, format Format) (found []input, err error) {
 // markdownFolders returns the folders in which every Markdown file is memory.
 func markdownFolders(dir string, asked bool) (folders []string) {
 	name := baseName(dir)
-	isProject := exists(dir, ".git") || exists(dir, ".claude")
 	switch {
-	case asked || !isProject && (name == "rules" || name == "memory" || exists(dir, indexFile)):
+	case asked || !isProject(dir) && (name == "rules" || name == "memory" || exists(dir, indexFile)):
 		return []string{dir}
 	case name == ".claude" && exists(dir, "rules"):
 		return []string{filepath.Join(dir, "rules")}
@@ -128,6 +133,33 @@ func baseName(path string) string {
 		path = abs
 	}
 	return filepath.Base(path)
+}
+
+// projectOf returns the real path of a folder, or of the project whose .claude folder it is in.
+func projectOf(dir string) string {
+	dir = realPath(dir)
+	separator := string(filepath.Separator)
+	project, _, inClaude := strings.Cut(dir+separator, separator+".claude"+separator)
+	if home, _ := os.UserHomeDir(); !inClaude || project == realPath(home) || project == "" {
+		return dir
+	}
+	return project
+}
+
+// isWithin reports whether a path, with its links followed, is under the real path root.
+func isWithin(root, path string) bool {
+	inside, err := filepath.Rel(root, realPath(path))
+	return err == nil && filepath.IsLocal(inside)
+}
+
+func realPath(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		path = abs
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
 }
 
 // open returns an input's content, and settles its format.
@@ -156,8 +188,9 @@ func (j *job) open(in *input) (io.ReadCloser, error) {
 
 // formatByContent judges by the first record that it knows. Any fault is left for the import to name.
 func formatByContent(r io.Reader) Format {
-	const enough = 4 << 20
-	for record, err := range loosejson.Records(io.LimitReader(r, enough), mem0List) {
+	const enough = 4 << 20 // bytes, after which no further record is begun
+	limited := &io.LimitedReader{R: r, N: enough + loosejson.MaxRecord}
+	for record, err := range loosejson.Records(limited, mem0List) {
 		switch {
 		case err != nil || record.Has("text") || record.Has("format"):
 			return Facts
@@ -165,6 +198,8 @@ func formatByContent(r io.Reader) Format {
 			return Mem0
 		case record.Has("entityType") || record.Has("relationType") || record.Has("entities"):
 			return MCP
+		case limited.N < loosejson.MaxRecord:
+			return Facts
 		}
 	}
 	return Facts

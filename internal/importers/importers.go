@@ -118,7 +118,7 @@ func Import(ctx context.Context, m *memory.Memory, paths []string, opts Options)
 		if err := j.importInput(ctx, in); err != nil {
 			return j.report, err
 		}
-		if j.report.records() == before && len(inputs) == 1 {
+		if j.report.records() == before && len(inputs) == 1 && !in.linksOut {
 			j.notef("%s holds no facts", in.name())
 		}
 	}
@@ -131,6 +131,10 @@ func Import(ctx context.Context, m *memory.Memory, paths []string, opts Options)
 func (r *Report) records() int { return r.Added + r.Present + r.Conflicts + r.Rejected }
 
 func (j *job) importInput(ctx context.Context, in input) error {
+	if in.linksOut {
+		j.notef("%s is a link out of the folder, and was not followed; import it by name if you want it", in.path)
+		return nil
+	}
 	if in.format == Knowledge {
 		j.noteFormat(Knowledge)
 		return j.importKnowledge(ctx, in)

@@ -177,6 +177,56 @@ func TestKnowledge(t *testing.T) {
 	})
 }
 
+func TestKnowledgeImportedAgainIsNotReinforced(t *testing.T) {
+	dir := tree(t, "a/knowledge.json", `{"warnings": ["The sandbox drops webhooks"], "notes": ["Ana owns billing"],
+		"conventions": ["Use tabs", "use  Tabs"], "decisions": ["Use SQLite because it is one file"], "patterns": {"Outbox": 2, "outbox": 2}}`)
+	_, report := importChecked(t, filepath.Join(dir, "a"))
+	equal(t, "added", report.Added, 5)
+}
+
+func TestAProjectIsNoAgentsFolder(t *testing.T) {
+	m, report := importChecked(t, tree(t, ".git/HEAD", "", "patterns.json", `{"zip": "[0-9]{5}"}`, "CLAUDE.md", "Use tabs."))
+	equal(t, "formats", report.Formats, []importers.Format{importers.Markdown})
+	equal(t, "facts", textsOf(t, m, shop), []string{"Use tabs."})
+}
+
+func link(t *testing.T, target, path string) {
+	if err := os.Symlink(target, path); err != nil {
+		t.Skip(err) // links need a privilege on Windows
+	}
+}
+
+func TestLinksOutOfAFolderAreNotFollowed(t *testing.T) {
+	dir := tree(t, "diary.txt", "Private.", "repo/docs/rules.md", "Use tabs.", "repo/.claude/rules/own.md", "Lint first.")
+	link(t, "docs/rules.md", filepath.Join(dir, "repo/AGENTS.md"))
+	link(t, "../diary.txt", filepath.Join(dir, "repo/CLAUDE.md"))
+	link(t, "../../../diary.txt", filepath.Join(dir, "repo/.claude/rules/more.md"))
+	m, report := importChecked(t, filepath.Join(dir, "repo"))
+	equal(t, "facts", textsOf(t, m, shop), []string{"Lint first.", "Use tabs."})
+	equal(t, "notes", len(report.Notes), 2)
+
+	m, _ = importChecked(t, filepath.Join(dir, "repo/CLAUDE.md"))
+	equal(t, "facts of a link that is named", textsOf(t, m, shop), []string{"Private."})
+}
+
+func TestALargeGraphIsRecognised(t *testing.T) {
+	graph := `{"entities": [{"name": "Ana", "entityType": "person"}],` + strings.Repeat(" ", 5<<20) + `"relations": []}`
+	m := open(t)
+	must(importPath(t, m, filepath.Join(tree(t, "graph.json", graph), "graph.json")))
+	equal(t, "facts", textsOf(t, m, shop), []string{"Ana: person"})
+}
+
+func TestTheLogOfALinkedDatabaseIsRead(t *testing.T) {
+	path := database(t, `PRAGMA journal_mode = wal; CREATE TABLE facts (id, fact)`)
+	writer := must(sql.Open("sqlite", path))
+	defer writer.Close()
+	must(writer.Exec(`INSERT INTO facts VALUES (1, 'only in the log')`))
+	linked := filepath.Join(t.TempDir(), "local.db")
+	link(t, path, linked)
+	m, _ := importChecked(t, linked)
+	equal(t, "facts", textsOf(t, m, shop), []string{"only in the log"})
+}
+
 func database(t *testing.T, script string) string {
 	path := filepath.Join(t.TempDir(), "local.db")
 	db := must(sql.Open("sqlite", path))

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/memory/memory"
 	"github.com/memory/memory/agent"
 	"github.com/memory/memory/embed"
@@ -112,11 +114,18 @@ func rehearse(ctx context.Context, scope memory.Scope, known, taught agent.Knowl
 // dropKnown takes out what the agent knows, since hearing it again would count
 // as a use, and what would push out something that it knows.
 func (r *knowledgeReader) dropKnown(known agent.Knowledge) {
-	r.KeyFiles = dropAll(r.job, r.KeyFiles, known.KeyFiles, strings.TrimSpace)
-	r.Conventions = dropAll(r.job, r.Conventions, known.Conventions, strings.TrimSpace)
-	r.Decisions = dropAll(r.job, r.Decisions, known.Decisions, func(d agent.Decision) string { return d.Decision + "\x00" + d.Rationale })
+	said := slices.Concat(known.Conventions, known.Warnings, known.Notes) // one text is one fact, whatever its category
+	for _, list := range []*[]string{&r.Conventions, &r.Warnings, &r.Notes} {
+		*list = dropAll(r.job, *list, said, folded)
+	}
+	r.KeyFiles = dropAll(r.job, r.KeyFiles, known.KeyFiles, folded)
+	r.Decisions = dropAll(r.job, r.Decisions, known.Decisions, decisionKey)
+	counts := map[string]int{}
+	for name, count := range known.Patterns {
+		counts[folded(name)] = count
+	}
 	for name, count := range r.Patterns {
-		if known.Patterns[name] >= max(count, 1) {
+		if counts[folded(name)] >= max(count, 1) {
 			delete(r.Patterns, name)
 			r.report.Present++
 		}
@@ -144,6 +153,19 @@ func (r *knowledgeReader) dropKnown(known agent.Knowledge) {
 			r.History = append(r.History, a.Action)
 		}
 	}
+}
+
+// folded ignores case and spacing, as the store does when it looks for a duplicate.
+func folded(text string) string {
+	return strings.Join(strings.Fields(strings.ToLower(norm.NFC.String(text))), " ")
+}
+
+// decisionKey leaves out a rationale that is only the end of the decision, as an agent reports one.
+func decisionKey(d agent.Decision) string {
+	if strings.HasSuffix(d.Decision, " because "+d.Rationale) {
+		d.Rationale = ""
+	}
+	return folded(d.Decision) + "\x00" + folded(d.Rationale)
 }
 
 func dropAll[T any](j *job, list, known []T, key func(T) string) []T {

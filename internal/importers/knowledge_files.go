@@ -108,8 +108,8 @@ func (r *knowledgeReader) readKnowledge(o *loosejson.Object) {
 	r.KeyFiles, r.Conventions = append(r.KeyFiles, texts("key_files")...), append(r.Conventions, texts("conventions")...)
 	r.Warnings, r.Notes = append(r.Warnings, texts("warnings")...), append(r.Notes, texts("notes")...)
 	r.Decisions = append(r.Decisions, each(r, o, "decisions", r.readDecision)...)
-	for _, module := range each(r, o, "module_info", r.readModule) {
-		r.Module, r.modulePlace = module, r.placeOf("module_info")
+	if modules := each(r, o, "module_info", r.readModule); len(modules) > 0 {
+		r.Module, r.modulePlace = modules[len(modules)-1], r.placeOf("module_info")
 	}
 	r.readPatterns(o)
 	o.Raw("last_updated")

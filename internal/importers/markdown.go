@@ -37,30 +37,9 @@ func (j *job) markdownFacts(in input, r io.Reader) items {
 			yield(item{}, fmt.Errorf("%s: %w", in.name(), err))
 			return
 		}
-		reader := markdownReader{job: j, root: projectOf(in.path), yield: func(it item) bool { return yield(it, nil) }}
+		reader := markdownReader{job: j, root: projectOf(filepath.Dir(in.path)), yield: func(it item) bool { return yield(it, nil) }}
 		reader.document(in.name(), text, 0)
 	}
-}
-
-// projectOf returns the folder that holds a file, or the .claude folder that it is in.
-func projectOf(path string) string {
-	dir := realPath(filepath.Dir(path))
-	separator := string(filepath.Separator)
-	project, _, inClaude := strings.Cut(dir+separator, separator+".claude"+separator)
-	if home, _ := os.UserHomeDir(); !inClaude || project == realPath(home) || project == "" {
-		return dir
-	}
-	return project
-}
-
-func realPath(path string) string {
-	if abs, err := filepath.Abs(path); err == nil {
-		path = abs
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
 }
 
 // document reports whether to go on. It passes over a file that was read under another name.
@@ -169,10 +148,9 @@ func (r *markdownReader) inclusions(place Place, text string, hops int) (paths [
 	for _, match := range inclusionPattern().FindAllStringSubmatch(codePattern().ReplaceAllString(text, " "), -1) {
 		name := match[1]
 		path := filepath.Join(filepath.Dir(place.File), name)
-		inside, err := filepath.Rel(r.root, realPath(path))
 		switch info, missing := os.Stat(path); {
 		case !isMarkdown(name): // a person, a package or code
-		case err != nil || !filepath.IsLocal(inside) || filepath.IsAbs(name) || strings.HasPrefix(name, "~"):
+		case !isWithin(r.root, path) || filepath.IsAbs(name) || strings.HasPrefix(name, "~"):
 			r.notef("%s: @%s is outside the folder, and was not followed; import it by name if you want it", place, name)
 		case missing != nil || !info.Mode().IsRegular():
 			r.notef("%s: @%s names no file", place, name)

@@ -77,11 +77,8 @@ func (j *job) readWogi(ctx context.Context, path string, yield func(item) bool) 
 
 // openReadOnly creates no file beside the database, unless a writer has it open with a log.
 func openReadOnly(path string) (*sql.DB, error) {
-	abs, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/"), RawQuery: "mode=ro&immutable=1"}
+	path = realPath(path) // the log is beside the file, not beside a link to it
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "mode=ro&immutable=1"}
 	if exists(path+"-wal") || exists(path+"-journal") {
 		uri.RawQuery = "mode=ro&_pragma=busy_timeout(5000)"
 	}
