@@ -1,10 +1,12 @@
 package hooks
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -54,6 +56,15 @@ func readEvent(stdin io.Reader) (e event, err error) {
 		return e, errors.New("the event has no hook_event_name")
 	}
 	return e, nil
+}
+
+// dir is the project's root, if the host says it, since the working folder can move.
+func (e event) dir() string {
+	dir := cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), e.Dir)
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "."
+	}
+	return dir
 }
 
 // files returns those that a tool call names, relative to root if they are within it.

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"sync"
 	"time"
 
@@ -113,13 +112,4 @@ func (r *run) work(ctx context.Context, stop func()) {
 	if r.store != nil {
 		_ = r.store.Close() // only uses and caches are at stake
 	}
-}
-
-// dir is the project's root, if the host says it, since the working folder can move.
-func (e event) dir() string {
-	dir := cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), e.Dir)
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return "."
-	}
-	return dir
 }
