@@ -71,7 +71,7 @@ func (c *composer) addChunks() error {
 	if c.opts.DocumentsOnly {
 		o.MinScore = -1
 	}
-	records, _, err := c.find(o, rank.Passages)
+	records, _, err := c.find(o, rank.Chunks)
 	if err != nil {
 		return err
 	}
@@ -95,11 +95,11 @@ func (c *composer) inDocumentOrder(x, y *layout.Item) int {
 }
 
 // find returns the records that order puts first, and which of them match strongly.
-func (c *composer) find(o RecallOptions, order func(*index.Reader, rank.Query) rank.Result) ([]store.Record, map[int64]bool, error) {
+func (c *composer) find(o RecallOptions, order func(*index.Reader, rank.Query) []rank.Hit) ([]store.Record, map[int64]bool, error) {
 	var hits []rank.Hit
 	warning, err := c.v.withQuery(c.ctx, c.at, c.query, o, func(r *index.Reader, q rank.Query) {
 		q.Relevance = nil // or recording this query's uses would change the next answer to it
-		hits = order(r, q).Hits
+		hits = order(r, q)
 	})
 	if err != nil {
 		return nil, nil, err

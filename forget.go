@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/memory/memory/internal/index"
@@ -65,8 +66,8 @@ func (m *Memory) scrub(ctx context.Context) error {
 }
 
 // Clear forgets, for the view's home alone, the facts that pass the filter, and
-// returns how many. Use [View.At] to choose another owner. A nil filter drops
-// the owner altogether, with its history, documents and state.
+// returns how many. Use [View.At] to choose another owner. A nil or zero filter
+// drops the owner altogether, with its history, documents and state.
 //
 // Clear commits as it goes: after a failure, call it again for the rest.
 func (v *View) Clear(ctx context.Context, filter *Filter) (cleared int, err error) {
@@ -75,7 +76,7 @@ func (v *View) Clear(ctx context.Context, filter *Filter) (cleared int, err erro
 	if err != nil {
 		return 0, err
 	}
-	if filter == nil {
+	if reflect.ValueOf(orZero(filter)).IsZero() {
 		return v.m.drop(ctx, home)
 	}
 	_, listed, err := v.At("").list(ctx, filter)

@@ -46,10 +46,10 @@ var methods = [...]rank.Method{Hybrid: rank.Ranked, KeywordsAlone: rank.Keywords
 
 // Recalled is the outcome of a search.
 type Recalled struct {
-	Hits []Hit // best first; none if nothing is relevant
+	Hits []Hit `json:"hits"` // best first; none if nothing is relevant
 
 	// Warning says why some or all facts were searched by keywords only, or not reranked.
-	Warning error
+	Warning error `json:"-"`
 }
 
 // A Hit is a fact that matched.
@@ -132,17 +132,16 @@ func newHit(f Fact, ranked rank.Hit) Hit {
 
 // search ranks the view's facts without fetching them or recording a use.
 func (v *View) search(ctx context.Context, at *moment, query string, o RecallOptions) (hits []rank.Hit, warning, err error) {
-	var result rank.Result
 	warning, err = v.withQuery(ctx, at, query, o, func(r *index.Reader, q rank.Query) {
 		if o.Reranker != nil {
 			q.Limit, q.MinScore = max(q.Limit, rerankedHits), min(q.MinScore, 0)
 		}
-		result = rank.Search(r, q)
+		hits = rank.Search(r, q)
 	})
 	if err != nil || o.Reranker == nil {
-		return result.Hits, warning, err
+		return hits, warning, err
 	}
-	hits, failure, err := v.rerank(ctx, query, o, result)
+	hits, failure, err := v.rerank(ctx, query, o, hits)
 	return hits, joinWarnings(warning, failure), err
 }
 

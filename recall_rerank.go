@@ -23,9 +23,8 @@ type Reranker interface {
 	Rerank(ctx context.Context, query string, texts []string) ([]float64, error)
 }
 
-// rerank reorders and cuts a result. If the reranker fails, the order stays.
-func (v *View) rerank(ctx context.Context, query string, o RecallOptions, result rank.Result) (hits []rank.Hit, warning, err error) {
-	hits = result.Hits
+// rerank reorders and cuts hits. If the reranker fails, the order stays.
+func (v *View) rerank(ctx context.Context, query string, o RecallOptions, hits []rank.Hit) (_ []rank.Hit, warning, err error) {
 	texts, err := v.rerankedTexts(ctx, hits[:min(len(hits), rerankedHits)])
 	if err != nil || len(texts) == 0 {
 		return nil, nil, err

@@ -51,7 +51,7 @@ func (e *Evidence) explain(seq int64) (Explanation, bool) {
 func explainPlain(r *index.Reader, q Query, seq int64) Explanation {
 	all := q
 	all.Limit, all.MinScore = r.Len(), 0
-	hits := Search(r, all).Hits
+	hits := Search(r, all)
 	i := slices.IndexFunc(hits, func(h Hit) bool { return h.Seq == seq })
 	switch {
 	case i < 0:

@@ -3,7 +3,7 @@ package rank
 import "github.com/memory/memory/internal/index"
 
 // byKeywords ranks by BM25. A score is a share of the best.
-func byKeywords(r *index.Reader, q Query) Result {
+func byKeywords(r *index.Reader, q Query) []Hit {
 	var words []string
 	for _, k := range parse(q.Text, nil, q.Now).keywords {
 		words = append(words, k.term)
@@ -13,12 +13,12 @@ func byKeywords(r *index.Reader, q Query) Result {
 }
 
 // byVector ranks by cosine. A score is the cosine, or 0 if that is less.
-func byVector(r *index.Reader, q Query) Result {
+func byVector(r *index.Reader, q Query) []Hit {
 	top := r.Select(q.Filter).Vector(q.Vector).Top(min(q.Limit, r.Len()))
 	return plain(top, q, Meaning, func(cosine float64) float64 { return min(max(cosine, 0), 1) })
 }
 
-func plain(top []index.Hit, q Query, f Feature, scale func(float64) float64) Result {
+func plain(top []index.Hit, q Query, f Feature, scale func(float64) float64) []Hit {
 	var hits []Hit
 	for _, t := range top {
 		hit := Hit{Seq: t.Seq, Score: scale(t.Score)}
@@ -29,5 +29,5 @@ func plain(top []index.Hit, q Query, f Feature, scale func(float64) float64) Res
 			hits = append(hits, hit)
 		}
 	}
-	return Result{hits}
+	return hits
 }

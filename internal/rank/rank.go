@@ -45,11 +45,6 @@ const (
 	VectorsOnly
 )
 
-// Result holds the hits, best first. Of equal hits, the lower Seq comes first.
-type Result struct {
-	Hits []Hit
-}
-
 // A Hit is a record that may answer the query.
 type Hit struct {
 	Seq      int64
@@ -67,8 +62,8 @@ type Signal struct {
 	Share  float64 // Points over the sum of all signals' absolute points
 }
 
-// Search ranks with the built-in model.
-func Search(r *index.Reader, q Query) Result {
+// Search ranks with the built-in model, best first. Of equal hits, the lower Seq comes first.
+func Search(r *index.Reader, q Query) []Hit {
 	switch q.Method {
 	case KeywordsOnly:
 		return byKeywords(r, q)
@@ -80,7 +75,7 @@ func Search(r *index.Reader, q Query) Result {
 }
 
 // Rank orders the evidence by m, and cuts it as the query asked.
-func (e *Evidence) Rank(m *Model) Result {
+func (e *Evidence) Rank(m *Model) []Hit {
 	var hits []Hit
 	order := e.Order(m)
 	for _, s := range order {
@@ -91,7 +86,7 @@ func (e *Evidence) Rank(m *Model) Result {
 			hits = append(hits, hit)
 		}
 	}
-	return Result{hits}
+	return hits
 }
 
 // A Scored is a candidate and the sum of its points.

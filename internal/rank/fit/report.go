@@ -47,7 +47,7 @@ func measure(examples []example, models []*rank.Model) []*row {
 }
 
 func (r *row) add(x example, m *rank.Model) {
-	hits := x.evidence.Rank(m).Hits
+	hits := x.evidence.Rank(m)
 	if len(x.relevant) == 0 {
 		r.silenced.tally(len(hits) == 0)
 		return
@@ -84,7 +84,7 @@ func reportCalibration(examples []example, models []*rank.Model) {
 		if x.weight == 0 {
 			continue
 		}
-		for _, hit := range x.evidence.Rank(models[x.fold]).Hits {
+		for _, hit := range x.evidence.Rank(models[x.fold]) {
 			bin, _ := slices.BinarySearch(bounds, hit.Score)
 			scores[bin].add(hit.Score)
 			right[bin].tally(slices.Contains(x.relevant, hit.Seq))

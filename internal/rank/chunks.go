@@ -10,22 +10,22 @@ import (
 	"github.com/memory/memory/internal/index"
 )
 
-// The weights for passages, beside 1 for similarity.
+// The weights for chunks, beside 1 for similarity.
 const (
-	passageKeywords = 0.25 // for the best BM25 among the candidates
+	chunkKeywords   = 0.25 // for the best BM25 among the candidates
 	foreignKeywords = 1    // the same for a script that most models know too little of
-	passageLength   = 0.1  // against the logarithm of the number of terms
-	citationTerms   = 20   // what showing any passage costs
+	chunkLength     = 0.1  // against the logarithm of the number of terms
+	citationTerms   = 20   // what showing any chunk costs
 )
 
-// Passages ranks the chunks of documents, to fill a budget with. A chunk is
+// Chunks ranks the chunks of documents, to fill a budget with. A chunk is
 // judged by its own words, unlike a message, which leans on its neighbours; and
 // of two equal ones, the shorter leaves more room for others. Hits have only a Seq.
 //
 // With a negative MinScore, one shared word is reason enough to return a chunk.
-func Passages(r *index.Reader, q Query) Result {
+func Chunks(r *index.Reader, q Query) []Hit {
 	e := Gather(r, q)
-	keywords, best := passageKeywords, 0.0
+	keywords, best := chunkKeywords, 0.0
 	if !isMostlyLatin(q.Text) {
 		keywords = foreignKeywords
 	}
@@ -34,10 +34,10 @@ func Passages(r *index.Reader, q Query) Result {
 	}
 	var order []Scored
 	for i := range e.Candidates {
-		if c := &e.Candidates[i]; e.isRelatedPassage(c) {
+		if c := &e.Candidates[i]; e.isRelatedChunk(c) {
 			d, _ := r.Find(c.Seq)
 			length := math.Log(float64(r.Length(d) + citationTerms))
-			order = append(order, Scored{c, c.Features[Meaning] + keywords*share(c.Features[Keywords], best) - passageLength*length})
+			order = append(order, Scored{c, c.Features[Meaning] + keywords*share(c.Features[Keywords], best) - chunkLength*length})
 		}
 	}
 	slices.SortFunc(order, func(a, b Scored) int { return cmp.Or(cmp.Compare(b.Points, a.Points), cmp.Compare(a.Seq, b.Seq)) })
@@ -45,10 +45,10 @@ func Passages(r *index.Reader, q Query) Result {
 	for i := range hits {
 		hits[i].Seq = order[i].Seq
 	}
-	return Result{hits}
+	return hits
 }
 
-func (e *Evidence) isRelatedPassage(c *Candidate) bool {
+func (e *Evidence) isRelatedChunk(c *Candidate) bool {
 	sharesWord := c.Features[AllKeywords]+c.Features[WordParts] > 0
 	switch {
 	case c.exact || !e.hasVectors:
