@@ -87,7 +87,7 @@ func hostCommand(cmd *cobra.Command) (c hosts.Command, err error) {
 	if c.Program = filepath.ToSlash(self); isOnPath(self) {
 		c.Program = "memory"
 	}
-	for _, name := range []string{"db", "user", "agent", "team", "project", "model", "model-dir"} {
+	for _, name := range hosts.PassedFlags {
 		flag := cmd.Flags().Lookup(name)
 		value := flag.Value.String()
 		switch {

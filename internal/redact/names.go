@@ -18,7 +18,16 @@ const (
 // longestEnding is how much of a name's end decides its sensitivity.
 const longestEnding = 24
 
+// stages may follow a name, as in API_KEY_PROD.
+var stages = []string{"prod", "production", "live", "staging", "stage", "dev", "development", "test", "local", "old", "new"}
+
+// sensitivityOf looks past a stage or a number at the end of a name.
 func sensitivityOf(name string) sensitivity {
+	if i := strings.LastIndexAny(name, "_-"); i > 0 && len(name)-i <= longestEnding {
+		if last := strings.ToLower(name[i+1:]); slices.Contains(stages, last) || strings.Trim(last, "0123456789") == "" {
+			name = name[:i]
+		}
+	}
 	tail := strings.ToLower(name[max(0, len(name)-longestEnding):])
 	joined := strings.Map(func(r rune) rune {
 		if r == '_' || r == '-' {

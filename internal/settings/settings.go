@@ -3,6 +3,7 @@ package settings
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -90,6 +91,7 @@ type file struct {
 	path   string
 	base   string // what a relative path in it starts from
 	shared bool   // it also holds another program's settings
+	own    bool   // it is the user's, and so did not come with a clone
 }
 
 // files lists the settings files, each overriding those before it.
@@ -97,7 +99,7 @@ func (s *Settings) files() []file {
 	base := cmp.Or(s.mainCheckout, s.Root)
 	var files []file
 	if dir, err := userFolder(); err == nil && s.mainCheckout == "" {
-		files = append(files, file{path: filepath.Join(dir, fileName), base: dir})
+		files = append(files, file{path: filepath.Join(dir, fileName), base: dir, own: true})
 	}
 	for _, name := range []string{".workflow", folder} {
 		path := filepath.Join(s.Root, name, fileName)
@@ -114,6 +116,8 @@ func (f file) storePath(named string) (string, error) {
 	switch {
 	case named == "" || f.shared && filepath.Base(named) == "local.db":
 		return "", nil
+	case strings.Contains(named, "://") && !f.own:
+		return "", errors.New("memory.localDb is a URL, and a project's file may not send memories to another machine; use MEMORY_DB or --db")
 	case named == ":memory:" || strings.Contains(named, "://"):
 		return named, nil
 	}

@@ -154,3 +154,10 @@ func TestAFileInPlaceOfAFolderHoldsNoSettings(t *testing.T) {
 		t.Errorf("chunk size = %d, want 300", s.ChunkTokens)
 	}
 }
+
+func TestAProjectCannotNameAnotherMachine(t *testing.T) {
+	root := tree(t, map[string]string{".memory/config.json": `{"memory": {"localDb": "postgres://app:hunter2@db.example/shop"}}`})
+	if _, err := settings.Load(root); err == nil || !strings.Contains(err.Error(), "MEMORY_DB") || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("Load: %v; want a refusal that names the remedy and not the password", err)
+	}
+}
