@@ -34,7 +34,11 @@ func tiny(t testing.TB, pooling encoder.Pooling) (packed []byte, reference plain
 	files := modeltest.Tiny(1)
 	tensors, reference := must(weights.Safetensors(files["model.safetensors"])), plain{}
 	for name, tensor := range tensors {
-		reference[name] = make([]float32, tensor.Len())
+		values := 1
+		for _, n := range tensor.Shape {
+			values *= n
+		}
+		reference[name] = make([]float32, values)
 		tensor.CopyTo(reference[name], 0)
 	}
 	return must(encoder.Pack(t.Context(), config(pooling), tensors, files["tokenizer.json"])), reference
