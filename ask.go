@@ -29,10 +29,10 @@ type AskOptions struct {
 
 // An Answer is what memory has to say to a question.
 type Answer struct {
-	Text    string   `json:"text"`
-	Known   bool     `json:"known"`   // if not, Text says that memory holds no answer
-	Sources []string `json:"sources"` // ids of the hits that Text rests on; some if and only if Known
-	Hits    []Hit    `json:"hits"`    // all that were considered, best first
+	Text  string   `json:"text"`
+	Known bool     `json:"known"` // if not, Text says that memory holds no answer
+	Cited []string `json:"cited"` // ids of the hits that Text rests on; some if and only if Known
+	Hits  []Hit    `json:"hits"`  // all that were considered, best first
 
 	// Method is the language model's name, or "quotes" if none was consulted.
 	Method string `json:"method"`
@@ -60,13 +60,13 @@ func (v *View) Ask(ctx context.Context, question string, opts *AskOptions) (a An
 	if a.Hits, a.Warning, err = v.evidence(ctx, query, o.Recall); err != nil {
 		return Answer{}, err
 	}
-	a.Text, a.Sources, a.Method = noAnswer, []string{}, "quotes"
+	a.Text, a.Cited, a.Method = noAnswer, []string{}, "quotes"
 	if v.m.opts.LanguageModel == nil {
 		a.quote(query)
 	} else if err := v.m.answer(ctx, &a, question, query); err != nil {
 		return Answer{}, err
 	}
-	a.Known = len(a.Sources) > 0
+	a.Known = len(a.Cited) > 0
 	if err := v.addRun(ctx, &a, &o, question); err != nil {
 		return Answer{}, err
 	}
@@ -125,17 +125,19 @@ func (v *View) evidence(ctx context.Context, query string, o RecallOptions) (hit
 	return hits, found.Warning, err
 }
 
-// quote answers with the best hits, taking either a message or its facts.
+// quote answers with the best hits, taking either a message or its facts, and none that only asks.
 func (a *Answer) quote(query string) {
 	var quoted []Hit
 	var quotes []string
 	for _, hit := range a.Hits {
 		related := func(h Hit) bool { return slices.Contains(h.DrawnFrom, hit.ID) || slices.Contains(hit.DrawnFrom, h.ID) }
-		if len(quoted) == quotedHits || hit.Score < a.Hits[0].Score/2 || slices.ContainsFunc(quoted, related) {
-			continue
+		if len(quoted) == quotedHits || len(quoted) > 0 && hit.Score < quoted[0].Score/2 {
+			break
 		}
-		quoted, quotes = append(quoted, hit), append(quotes, jobs.Quote(hit.Text, query))
-		a.Text, a.Sources = strings.Join(quotes, "\n\n"), append(a.Sources, hit.ID)
+		if !slices.ContainsFunc(quoted, related) && (hit.Kind != KindMessage || !jobs.OnlyAsks(hit.Text)) {
+			quoted, quotes = append(quoted, hit), append(quotes, jobs.Quote(hit.Text, query))
+			a.Text, a.Cited = strings.Join(quotes, "\n\n"), append(a.Cited, hit.ID)
+		}
 	}
 }
 
@@ -154,7 +156,7 @@ func (m *Memory) answer(ctx context.Context, a *Answer, question, query string) 
 	}
 	a.Hits, a.Method = a.Hits[:answered.Read], answered.Model
 	for _, i := range answered.Cited {
-		a.Text, a.Sources = answered.Text, plaintext.Distinct(a.Sources, []string{a.Hits[i].ID})
+		a.Text, a.Cited = answered.Text, plaintext.Distinct(a.Cited, []string{a.Hits[i].ID})
 	}
 	return nil
 }

@@ -16,14 +16,14 @@ func TestAskCitesWhatTheModelUsed(t *testing.T) {
 	id := remember(t, v, "Staging uses port 6543")
 
 	a := must(v.Ask(t.Context(), "Where do I connect?", &memory.AskOptions{Query: "staging port"}))
-	equal(t, "answer", fmt.Sprintln(a.Text, a.Known, a.Sources, a.Method), fmt.Sprintln("Port 6543.", true, []string{id}, "scripted"))
+	equal(t, "answer", fmt.Sprintln(a.Text, a.Known, a.Cited, a.Method), fmt.Sprintln("Port 6543.", true, []string{id}, "scripted"))
 	if p := model.prompts[1]; p.Job != memory.JobAnswer || !strings.Contains(p.System, "no entry 9") || !strings.HasSuffix(p.User, "Where do I connect?") {
 		t.Errorf("second prompt = %+v, want the question and why the first reply was refused", p)
 	}
 
 	for _, question := range []string{"Which port does staging use for mail?", "How long do tortoises live?"} {
 		a = must(v.Ask(t.Context(), question, nil))
-		equal(t, question, fmt.Sprintln(a.Text, a.Known, a.Sources), "Memory holds no answer to this. false []\n")
+		equal(t, question, fmt.Sprintln(a.Text, a.Known, a.Cited), "Memory holds no answer to this. false []\n")
 	}
 	equal(t, "prompts, with none for a search without hits", len(model.prompts), 3)
 
@@ -38,11 +38,19 @@ func TestAskWithoutAModelQuotes(t *testing.T) {
 	remember(t, v, strings.Repeat("Filler about nothing. ", 400)+"The vault key is kept by Omar. "+strings.Repeat("More filler here. ", 400))
 
 	a := must(v.Ask(t.Context(), "Which port does staging use?", nil))
-	equal(t, "answer", fmt.Sprintln(a.Text, a.Method, len(a.Sources)), "Staging uses port 6543 quotes 1\n")
+	equal(t, "answer", fmt.Sprintln(a.Text, a.Method, len(a.Cited)), "Staging uses port 6543 quotes 1\n")
 	a = must(v.Ask(t.Context(), "vault key", nil))
 	if !strings.Contains(a.Text, "kept by Omar") || len(a.Text) > 3000 {
 		t.Errorf("answer = %q, want the part about the vault", a.Text)
 	}
+}
+
+func TestAskNeverQuotesAQuestionAsItsAnswer(t *testing.T) {
+	v := open(t, nil).In(red)
+	extract(t, v, "Where do I live?")
+	equal(t, "known from the question alone", must(v.Ask(t.Context(), "Where do I live?", nil)).Known, false)
+	remember(t, v, "I live in Porto. Do you know it?", memory.RememberOptions{Kind: memory.KindMessage})
+	equal(t, "answer", must(v.Ask(t.Context(), "Where do I live?", nil)).Text, "I live in Porto. Do you know it?")
 }
 
 func TestStoredTextStaysDataInEveryPrompt(t *testing.T) {

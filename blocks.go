@@ -84,6 +84,9 @@ func (v *View) UpdateBlocks(ctx context.Context, update func(*Blocks)) (b Blocks
 }
 
 func (b *Blocks) check() (err error) {
+	if b.Task.ID+b.Task.Title == "" && !b.Task.IsZero() {
+		return invalid("there are acceptance criteria but no task; give it a title first")
+	}
 	if !b.Task.IsZero() {
 		err = cmp.Or(checkName("the task's id", b.Task.ID), checkText("the task's title", b.Task.Title, maxDetail))
 	}

@@ -46,7 +46,7 @@ func TestBlocksBelongToOneOwner(t *testing.T) {
 	fails(t, errOf(m.In(red).ReadOnly().UpdateBlocks(t.Context(), setTask)), memory.ErrReadOnly, "agent")
 	fails(t, errOf(m.In(memory.Scope{}).Blocks(t.Context())), memory.ErrInvalid, "scope is empty")
 
-	must(m.In(red).Clear(t.Context(), &memory.Filter{}))
+	must(m.In(red).Drop(t.Context()))
 	equal(t, "a dropped owner's task", must(m.In(red).Blocks(t.Context())).Task, memory.Task{})
 }
 

@@ -175,6 +175,8 @@ func TestChunksComeInDocumentOrderWithinBudget(t *testing.T) {
 	texts(t, "all", labels(memory.ContextOptions{}), "depot.md:1-1", "shop.md:7-9", "shop.md:11-13")
 	texts(t, "of one document", labels(memory.ContextOptions{Document: "depot.md"}), "depot.md:1-1")
 	texts(t, "with room for one", labels(memory.ContextOptions{MaxTokens: 90}), "shop.md:11-13")
+	fails(t, errOf(v.Context(t.Context(), "parcels", &memory.ContextOptions{DocumentsOnly: true, Document: "typo.md"})), memory.ErrNotFound, "typo.md")
+	equal(t, "from a document with no match", contextOf(t, v, "zebra", memory.ContextOptions{DocumentTokens: 100, QueryOnly: true, Document: "depot.md"}).Text, "")
 	check(v.Forget(t.Context(), pinned))
 	equal(t, "a context that did not ask", contextOf(t, v, "refunds for lost parcels").Text, "")
 }

@@ -46,7 +46,7 @@ func TestEveryHandleSeesEveryWriteAtOnce(t *testing.T) {
 	texts(t, "hits after adding", recalled(t, reader, "invoices"), "Invoices are mailed")
 	must(writer.Update(t.Context(), id, memory.Edit{Text: new("Invoices are faxed")}))
 	texts(t, "hits after editing", recalled(t, reader, "faxed"), "Invoices are faxed")
-	must(writer.Clear(t.Context(), nil))
+	must(writer.Drop(t.Context()))
 	remember(t, writer, "Invoices are printed")
 	texts(t, "hits after dropping the owner", recalled(t, reader, "invoices"), "Invoices are printed")
 }

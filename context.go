@@ -36,7 +36,7 @@ type ContextOptions struct {
 	// and shows nothing else but First. It needs no DocumentTokens.
 	DocumentsOnly bool
 
-	Document string // the one document to take chunks from; empty means all
+	Document string // the one document to take chunks from, or [ErrNotFound]; empty means all
 
 	Fill      bool // spend spare budget on warm and cold facts, most relevant first
 	QueryOnly bool // show only First and what matches the query, as for a later turn of a session
@@ -97,6 +97,9 @@ func (o *ContextOptions) check(query string) error {
 	}
 	if o.DocumentsOnly && plaintext.IsBlank(query) {
 		return invalid("the query is blank")
+	}
+	if o.Document != "" && !o.DocumentsOnly && o.DocumentTokens == 0 {
+		return invalid("a document is named, but neither DocumentTokens nor DocumentsOnly asks for chunks")
 	}
 	return cmp.Or(checkString("the query", query, maxDetail), checkName("the document's name", o.Document),
 		checkTokens("the budget", o.MaxTokens), checkTokens("the room for documents", o.DocumentTokens))

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/memory/memory/internal/index"
@@ -72,6 +73,9 @@ func (c *composer) addChunks() error {
 		o.MinScore = -1
 	}
 	records, _, err := c.find(o, rank.Chunks)
+	if err == nil && len(records) == 0 && c.opts.Document != "" {
+		err = c.checkDocument(&o.Filter)
+	}
 	if err != nil {
 		return err
 	}
@@ -87,6 +91,15 @@ func (c *composer) addChunks() error {
 	lane.MaxTokens, lane.Parts = c.opts.DocumentTokens, min(2, len(c.lanes)+1) // alone, a chunk may take all the room
 	c.lanes = append(c.lanes, lane)
 	return nil
+}
+
+// checkDocument keeps a misspelt name from passing for a document with nothing to say.
+func (c *composer) checkDocument(chunks *Filter) error {
+	_, listed, err := c.v.list(c.ctx, chunks)
+	if err == nil && len(listed) == 0 {
+		return fmt.Errorf("document %q: %w", c.opts.Document, ErrNotFound)
+	}
+	return err
 }
 
 func (c *composer) inDocumentOrder(x, y *layout.Item) int {

@@ -318,6 +318,7 @@ func TestBadContextInputIsRefused(t *testing.T) {
 	for cause, opts := range map[string]*memory.ContextOptions{
 		"-1 tokens":  {MaxTokens: -1},
 		"characters": {MaxChars: -1},
+		"neither":    {Document: "spec.md"},
 		"documents":  {DocumentTokens: 2_000_000},
 		"blank":      {DocumentsOnly: true},
 	} {

@@ -59,6 +59,9 @@ func (p *Policy) Relevance(f Fact, at time.Time) float64 {
 }
 
 func (p *Policy) check() error {
+	if p.HotAbove == 0 {
+		return invalid("the policy has no hot threshold; start from DefaultPolicy")
+	}
 	if p.ColdBelow > p.HotAbove {
 		return invalid("the cold threshold %v is above the hot threshold %v", p.ColdBelow, p.HotAbove)
 	}

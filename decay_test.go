@@ -123,4 +123,5 @@ func TestThePolicyIsTheStores(t *testing.T) {
 	openIn(t, dir, policy(func(p *memory.Policy) { p.DecayRate = 0.5 }))
 	equal(t, "relevance under another handle's policy", must(m.In(red).Get(t.Context(), id)).Relevance, 0.25)
 	fails(t, errOf(memory.Open(t.Context(), ":memory:", policy(func(p *memory.Policy) { p.ColdBelow = 0.9 }))), memory.ErrInvalid, "cold threshold")
+	fails(t, errOf(memory.Open(t.Context(), ":memory:", &memory.Options{Policy: &memory.Policy{DecayRate: 0.01}})), memory.ErrInvalid, "DefaultPolicy")
 }

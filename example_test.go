@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"strings"
 
 	"github.com/memory/memory"
 	"github.com/memory/memory/embed"
@@ -14,6 +15,33 @@ import (
 func openExample() (context.Context, *memory.Memory) {
 	ctx := context.Background()
 	return ctx, must(memory.Open(ctx, ":memory:", &memory.Options{Embedder: embed.None}))
+}
+
+// One turn of a chat, for one of many users.
+func Example_chat() {
+	ctx, m := openExample()
+	defer m.Close()
+	turn := func(user, said string) {
+		v := m.In(memory.Scope{User: user, Agent: "support", Project: "shop"})
+
+		// Read first, or the message would match itself.
+		known := must(v.Context(ctx, said, &memory.ContextOptions{QueryOnly: true}))
+		reply := fmt.Sprintf("%d memories bear on that.", len(known.Entries)) // a model would be given known.Text
+
+		// At refuses an empty user, whose words would otherwise go to the agent.
+		must(v.At(memory.User).RememberAll(ctx, []memory.Draft{
+			{Text: said, RememberOptions: memory.RememberOptions{Thread: "chat", Extract: true}},
+			{Text: reply, RememberOptions: memory.RememberOptions{Thread: "chat", Kind: memory.KindMessage, Author: "support"}},
+		}))
+		fmt.Println(user, "is told of Porto:", strings.Contains(known.Text, "Porto"))
+	}
+	turn("ana", "Hi! I live in Porto.")
+	turn("ana", "Do you deliver where I live?")
+	turn("ben", "Do you deliver where I live?")
+	// Output:
+	// ana is told of Porto: false
+	// ana is told of Porto: true
+	// ben is told of Porto: false
 }
 
 func ExampleOpen() {
@@ -186,6 +214,18 @@ func ExampleView_Clear() {
 
 	fmt.Println(must(v.Clear(ctx, &memory.Filter{Categories: []string{memory.CategoryTemporary}})), "cleared")
 	// Output: 1 cleared
+}
+
+func ExampleView_Drop() {
+	ctx, m := openExample()
+	defer m.Close()
+	ana := m.In(memory.Scope{User: "ana", Project: "shop"})
+	must(ana.Remember(ctx, "Lives in Porto.", nil))
+	must(ana.At(memory.Project).Remember(ctx, "Prices are in cents.", nil))
+
+	must(ana.At(memory.User).Drop(ctx))
+	fmt.Println(must(ana.Count(ctx, nil)))
+	// Output: map[project:1 team:0 user:0]
 }
 
 func ExampleView_Erase() {

@@ -19,7 +19,7 @@ func TestExtractionLinksFactsToTheirMessages(t *testing.T) {
 	}))
 
 	equal(t, "prompts", len(model.prompts), 1)
-	fails(t, saved[0].Warning, nil, "extraction gave nothing")
+	equal(t, "method, facts and warning for a question", fmt.Sprint(saved[0].Method, len(saved[0].Extracted), saved[0].Warning), "scripted0 <nil>")
 	equal(t, "method", saved[1].Method, "scripted")
 	texts(t, "facts", factsOf(t, v), "Ana has a cat.", "Ana lives in Porto.")
 	f := saved[1].Extracted[0]
@@ -30,18 +30,22 @@ func TestExtractionLinksFactsToTheirMessages(t *testing.T) {
 
 func TestFailedExtractionLosesNothing(t *testing.T) {
 	for cause, replies := range map[string][]string{
-		"extraction gave nothing": {extracted()},
-		"out of credit":           nil,
-		"not the JSON":            {"Sure! Here are", `{"facts":[{"ent`},
-		`no "facts"`:              {`{}`, `null`},
-		"no entry 7":              {`{"facts":[{"entry":7,"text":"x"}]}`, `{"facts":[{"entry":7,"text":"x"}]}`},
-		"longer than 2 KiB":       {extracted(strings.Repeat("x", 3000)), extracted(strings.Repeat("x", 3000))},
+		"":                  {extracted()},
+		"out of credit":     nil,
+		"not the JSON":      {"Sure! Here are", `{"facts":[{"ent`},
+		`no "facts"`:        {`{}`, `null`},
+		"no entry 7":        {`{"facts":[{"entry":7,"text":"x"}]}`, `{"facts":[{"entry":7,"text":"x"}]}`},
+		"longer than 2 KiB": {extracted(strings.Repeat("x", 3000)), extracted(strings.Repeat("x", 3000))},
 	} {
 		m, model := openScripted(t, replies...)
 		v := m.In(red)
 		l := extract(t, v, "Staging uses port 6543")
-		fails(t, l.Warning, nil, "extraction gave nothing")
-		fails(t, l.Warning, nil, cause)
+		if cause == "" {
+			equal(t, "an empty reading", fmt.Sprint(l.Method, len(l.Extracted), l.Warning), "scripted0 <nil>")
+		} else {
+			fails(t, l.Warning, memory.ErrLanguageModel, "extraction gave nothing")
+			fails(t, l.Warning, nil, cause)
+		}
 		texts(t, cause, recalled(t, v, "staging port"), "Staging uses port 6543")
 		equal(t, "facts without a vector", must(m.Stats(t.Context())).PendingVectors, 0)
 

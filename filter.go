@@ -3,6 +3,7 @@ package memory
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"slices"
 	"time"
 
@@ -69,6 +70,15 @@ func (v *View) indexFilter(ctx context.Context, at *moment, given *Filter) (inde
 			(len(f.Tiers) == 0 || slices.Contains(f.Tiers, at.policy.tier(at.relevance(e))))
 	}
 	return filter, nil
+}
+
+func (f *Filter) isEmpty() bool {
+	for _, field := range reflect.ValueOf(*f).Fields() {
+		if isList := field.Kind() == reflect.Slice || field.Kind() == reflect.Map; isList && field.Len() > 0 || !isList && !field.IsZero() {
+			return false
+		}
+	}
+	return true
 }
 
 func (f *Filter) check() (err error) {

@@ -80,7 +80,10 @@ func TestPagingYieldsEachFactOnce(t *testing.T) {
 		}
 	}
 	equal(t, "facts left unlisted", next+1, 0)
-	equal(t, "cleared", must(v.Clear(t.Context(), nil)), 1203)
+	for _, empty := range []*memory.Filter{nil, {}, {Tags: []string{}, Attributes: map[string]string{}}} {
+		fails(t, errOf(v.Clear(t.Context(), empty)), memory.ErrInvalid, "filter is empty")
+	}
+	equal(t, "dropped", must(v.Drop(t.Context())), 1203)
 	texts(t, "facts after clearing", listed(t, v, nil))
 }
 

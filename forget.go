@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/memory/memory/internal/index"
@@ -66,8 +65,8 @@ func (m *Memory) scrub(ctx context.Context) error {
 }
 
 // Clear forgets, for the view's home alone, the facts that pass the filter, and
-// returns how many. Use [View.At] to choose another owner. A nil or zero filter
-// drops the owner altogether, with its history, documents and state.
+// returns how many. Use [View.At] to choose another owner. An empty filter, which
+// an unset variable might make, gives [ErrInvalid]: see [View.Drop].
 //
 // Clear commits as it goes: after a failure, call it again for the rest.
 func (v *View) Clear(ctx context.Context, filter *Filter) (cleared int, err error) {
@@ -76,14 +75,28 @@ func (v *View) Clear(ctx context.Context, filter *Filter) (cleared int, err erro
 	if err != nil {
 		return 0, err
 	}
-	if reflect.ValueOf(orZero(filter)).IsZero() {
-		return v.m.drop(ctx, home)
+	if filter == nil || filter.isEmpty() {
+		return 0, invalid("the filter is empty; drop the owner to remove all that it has")
 	}
 	_, listed, err := v.At("").list(ctx, filter)
 	if err != nil {
 		return 0, err
 	}
 	return v.m.unlinkAll(ctx, listed, func(t *txn, r *store.Record) error { return t.unlink(r, is(home)) })
+}
+
+// Drop removes all that the view's home has: its facts, history, documents, blocks
+// and state. It returns how many facts. Those that it shared stay with their other
+// owners. Use [View.At] to choose another owner.
+//
+// Drop commits as it goes: after a failure, call it again for the rest.
+func (v *View) Drop(ctx context.Context) (dropped int, err error) {
+	defer wrap(&err, "drop")
+	home, err := v.writableOwner("")
+	if err != nil {
+		return 0, err
+	}
+	return v.m.drop(ctx, home)
 }
 
 // unlinkAll runs unlink on each listed record, a page to a txn, and counts those that lose a link.

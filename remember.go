@@ -25,7 +25,7 @@ type RememberOptions struct {
 	TTL        time.Duration // it expires after this long; 0 means never
 
 	// Thread appends the fact to the owner's thread of this name. Members may
-	// repeat each other; one with a SourceID is stored once however often it is sent.
+	// repeat each other, but the same text with the same SourceID is stored once.
 	Thread string
 
 	// Replaces is the id of a fact that becomes this one's history. The new fact
@@ -65,13 +65,14 @@ type Saved struct {
 	Near []Hit `json:"near,omitempty"`
 
 	// With Extract, Extracted holds the facts that are drawn from this one. Method
-	// is "rules" or the language model's name, if this call read the text.
+	// is "rules" or the language model's name, if this call read the text; with
+	// no facts, that says that there were none to find, as in a greeting.
 	Extracted []Saved `json:"extracted,omitempty"`
 	Method    string  `json:"method,omitempty"`
 
 	// Warning says why the fact has no vector yet, and is found by keywords only:
 	// it then wraps [embed.ErrUnavailable] or [ErrModelMismatch]. It also says why
-	// extraction gave nothing, or less than it might have.
+	// extraction failed or stopped early.
 	Warning error `json:"-"`
 }
 

@@ -29,11 +29,11 @@ func TestPrivateFactsStayPrivate(t *testing.T) {
 		for _, err := range append(byID(t, v, id), errOf(v.Get(t.Context(), id)), errOf(v.History(t.Context(), id))) {
 			fails(t, err, memory.ErrNotFound, id)
 		}
-		equal(t, "cleared", must(v.Clear(t.Context(), nil)), 0)
+		equal(t, "cleared", must(v.Drop(t.Context())), 0)
 	}
 	nobody := m.In(memory.Scope{})
 	for _, err := range append(byID(t, nobody, id), errOf(nobody.Recall(t.Context(), "plum", nil)), errOf(nobody.Count(t.Context(), nil)),
-		errOf(nobody.Clear(t.Context(), nil)), errOf(nobody.Relevant(t.Context(), 0)), errOf(nobody.State(t.Context(), "key"))) {
+		errOf(nobody.Drop(t.Context())), errOf(nobody.Relevant(t.Context(), 0)), errOf(nobody.State(t.Context(), "key"))) {
 		fails(t, err, memory.ErrInvalid, "scope is empty")
 	}
 	texts(t, "the owner's facts in another project", listed(t, m.In(memory.Scope{Agent: "red", Project: "other"}), nil), "plum-7741")
@@ -100,7 +100,7 @@ func TestReadOnlyLevels(t *testing.T) {
 	id := remember(t, m.In(red), "Project rule", memory.RememberOptions{Level: memory.Project})
 	v := m.In(red).ReadOnly(memory.Project)
 	for _, err := range append(byID(t, v, id), errOf(v.Remember(t.Context(), "x", &memory.RememberOptions{Level: memory.Project})),
-		errOf(v.At(memory.Project).Clear(t.Context(), nil)), errOf(v.ReadOnly().Remember(t.Context(), "x", nil))) {
+		errOf(v.At(memory.Project).Drop(t.Context())), errOf(v.ReadOnly().Remember(t.Context(), "x", nil))) {
 		fails(t, err, memory.ErrReadOnly, "read-only")
 	}
 	equal(t, "writable levels", v.Writable(), []memory.Level{memory.Agent, memory.Team})
@@ -118,7 +118,7 @@ func TestDroppingAnOwnerLeavesNoOrphan(t *testing.T) {
 	remember(t, v, "step", memory.RememberOptions{Thread: "run"})
 	check(v.UpdateState(t.Context(), "key", func(json.RawMessage) (json.RawMessage, error) { return []byte("1"), nil }))
 
-	equal(t, "cleared", must(v.Clear(t.Context(), nil)), 4)
+	equal(t, "cleared", must(v.Drop(t.Context())), 4)
 	texts(t, "facts", listed(t, v, nil), "shared")
 	equal(t, "state", must(v.State(t.Context(), "key")), nil)
 	stats := must(m.Stats(t.Context()))

@@ -10,7 +10,8 @@ import (
 const statePrefix = "state/"
 
 // State returns the JSON that the view's home keeps under a key, or nil. State
-// is for small things that are never searched and never fade, such as counts.
+// is for small things that are never searched and never fade, such as counts. Keys
+// that start with "agent/" are package agent's.
 func (v *View) State(ctx context.Context, key string) (state json.RawMessage, err error) {
 	defer wrap(&err, "read state")
 	if err := cmp.Or(v.err, checkKey("the key", key)); err != nil {

@@ -35,8 +35,8 @@ type Options struct {
 	// ManualConsolidation stops [Agent.Save] from consolidating when that is due.
 	ManualConsolidation bool
 
-	// Compact is the view's memory, if consolidation is to end by compacting all of it.
-	Compact *memory.Memory
+	// Memory is the one that the view is of, if consolidation is to end by compacting all of it.
+	Memory *memory.Memory
 }
 
 // An Agent is a view of a memory, as an agent uses it. It is cheap and safe for concurrent use.

@@ -24,7 +24,7 @@ type Consolidation struct {
 	Trimmed     int                `json:"trimmed"`              // actions before the last 100
 	Demoted     int                `json:"demoted"`              // facts sent to the cold tier
 	ActiveBytes int                `json:"active_bytes"`         // of text in the hot and warm facts that are left
-	Compaction  *memory.Compaction `json:"compaction,omitempty"` // of [Options.Compact]
+	Compaction  *memory.Compaction `json:"compaction,omitempty"` // of [Options.Memory]
 }
 
 // upkeep is what it takes to tell cheaply whether a consolidation is due.
@@ -61,10 +61,10 @@ func (a *Agent) Consolidate(ctx context.Context) (c Consolidation, err error) {
 		return c, err
 	}
 	state.ActiveBytes, state.Limit = c.ActiveBytes, max(maxActiveBytes, c.ActiveBytes+slackBytes/2) // pinned facts alone may pass the limit
-	if err := editState(ctx, a.view, a.key("upkeep"), func(u *upkeep) error { *u = state; return nil }); err != nil || a.opts.Compact == nil {
+	if err := editState(ctx, a.view, a.key("upkeep"), func(u *upkeep) error { *u = state; return nil }); err != nil || a.opts.Memory == nil {
 		return c, err
 	}
-	compaction, err := a.opts.Compact.Compact(ctx, nil)
+	compaction, err := a.opts.Memory.Compact(ctx, nil)
 	c.Compaction = &compaction
 	return c, err
 }

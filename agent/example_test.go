@@ -20,7 +20,7 @@ func openExample() (context.Context, *memory.Memory) {
 func ExampleAgent_Load() {
 	ctx, m := openExample()
 	defer m.Close()
-	billing := agent.New(m.In(memory.Scope{Project: "shop", Agent: "billing"}), &agent.Options{Compact: m})
+	billing := agent.New(m.In(memory.Scope{Project: "shop", Agent: "billing"}), &agent.Options{Memory: m})
 
 	must(billing.Save(ctx, "Let me check. Amounts are always stored as integer cents. All tests pass.", nil))
 	fmt.Print(must(billing.Load(ctx, "", nil)).Text)
@@ -50,7 +50,7 @@ func ExampleAgent_Save() {
 func ExampleAgent_Consolidate() {
 	ctx, m := openExample()
 	defer m.Close()
-	billing := agent.New(m.In(memory.Scope{Agent: "billing"}), &agent.Options{Compact: m})
+	billing := agent.New(m.In(memory.Scope{Agent: "billing"}), &agent.Options{Memory: m})
 	must(billing.AddKnowledge(ctx, agent.Knowledge{Conventions: []string{"Amounts are cents", "Amounts are **cents**."}}))
 
 	fmt.Println(must(billing.Consolidate(ctx)).Merged, "merged")

@@ -25,7 +25,7 @@ func (p project) view(name string) *memory.View {
 }
 
 func (p project) agent(name string) *agent.Agent {
-	return agent.New(p.view(name), &agent.Options{Compact: p.Memory.Memory})
+	return agent.New(p.view(name), &agent.Options{Memory: p.Memory.Memory})
 }
 
 // texts lists the view's facts of every kind, newest first.

@@ -32,7 +32,7 @@ func (s *saver) keep(ctx context.Context, candidates []candidate) error {
 			if d.EmbedLater = s.EmbedLater; wanted {
 				drafts = append(drafts, d)
 			} else {
-				s.captured.Known++
+				s.captured.Present++
 			}
 		}
 		saved, err := s.rememberAll(ctx, drafts)

@@ -48,7 +48,7 @@ type Captured struct {
 	Kept    []memory.Saved `json:"kept"`
 	Flags   []Flag         `json:"flags"`
 	Actions []Action       `json:"actions"`
-	Known   int            `json:"known"`   // statements that the view had already, and that were left alone
+	Present int            `json:"present"` // statements that the view had already, and that were left alone
 	Skipped []string       `json:"skipped"` // what could not be read or stored, and why
 
 	Consolidation *Consolidation `json:"consolidation,omitempty"` // if one was due

@@ -91,7 +91,7 @@ func TestLive(t *testing.T) {
 	a := must(v.Ask(t.Context(), "What is Ana's cat called?", &memory.AskOptions{
 		Recall: memory.RecallOptions{Reranker: client.Reranker("")}, Run: "chat", Step: &memory.Step{Objective: "Find a vet"}, Resume: true,
 	}))
-	t.Logf("answer: %s %v; summary: %s", a.Text, a.Sources, a.Run.Summary)
+	t.Logf("answer: %s %v; summary: %s", a.Text, a.Cited, a.Run.Summary)
 	if learned.Warning != nil || a.Warning != nil || a.Run.Warning != nil || a.Method != learned.Method {
 		t.Errorf("extraction: %v; reranking: %v; summary: %v; answered by %s", learned.Warning, a.Warning, a.Run.Warning, a.Method)
 	}
@@ -110,5 +110,5 @@ func Example() {
 	defer m.Close()
 
 	answer, err := m.In(memory.Scope{User: "ana"}).Ask(ctx, "Where does my sister live?", nil)
-	fmt.Println(answer.Text, answer.Sources, err)
+	fmt.Println(answer.Text, answer.Cited, err)
 }

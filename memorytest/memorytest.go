@@ -22,6 +22,9 @@ import (
 type Memory struct {
 	*memory.Memory
 
+	t        testing.TB
+	ownClock func() time.Time // the caller's, if any
+
 	mu  sync.Mutex
 	now time.Time
 }
@@ -31,7 +34,7 @@ type Memory struct {
 // and it embeds with [Embedder]. Whatever opts sets takes the place of these; opts may be nil.
 func New(t testing.TB, opts *memory.Options) *Memory {
 	t.Helper()
-	m := &Memory{now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}
+	m := &Memory{t: t, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}
 	var o memory.Options
 	if opts != nil {
 		o = *opts
@@ -39,7 +42,7 @@ func New(t testing.TB, opts *memory.Options) *Memory {
 	if o.Embedder == nil {
 		o.Embedder = Embedder{}
 	}
-	if o.Now == nil {
+	if m.ownClock = o.Now; o.Now == nil {
 		o.Now = m.Now
 	}
 	if o.NewID == nil {
@@ -64,13 +67,20 @@ func New(t testing.TB, opts *memory.Options) *Memory {
 
 // Now returns the clock's time.
 func (m *Memory) Now() time.Time {
+	if m.ownClock != nil {
+		return m.ownClock()
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.now
 }
 
-// Advance moves the clock, backwards if d is negative.
+// Advance moves the clock, backwards if d is negative. It fails the test if the options gave another clock.
 func (m *Memory) Advance(d time.Duration) {
+	if m.ownClock != nil {
+		m.t.Helper()
+		m.t.Error("memorytest: Advance cannot move the clock that Options.Now gave")
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.now = m.now.Add(d)

@@ -34,3 +34,19 @@ func TestEveryRunIsTheSame(t *testing.T) {
 		t.Errorf("best hit = %s, %s; want the second id, cold", best.ID, best.Tier)
 	}
 }
+
+// A complaintLog keeps what would fail a test.
+type complaintLog struct {
+	testing.TB
+	complaints int
+}
+
+func (l *complaintLog) Error(...any) { l.complaints++ }
+
+func TestAnotherClockCannotBeAdvanced(t *testing.T) {
+	log, fixed := &complaintLog{TB: t}, time.Date(2031, 1, 1, 0, 0, 0, 0, time.UTC)
+	m := memorytest.New(log, &memory.Options{Now: func() time.Time { return fixed }})
+	if m.Advance(time.Hour); log.complaints != 1 || !m.Now().Equal(fixed) {
+		t.Errorf("%d complaints and the time %v, want 1 and %v", log.complaints, m.Now(), fixed)
+	}
+}

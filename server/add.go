@@ -129,14 +129,15 @@ func (r *messagesRequest) respond(messages []memory.Saved) messagesResponse {
 	var warnings []error
 	for _, m := range messages {
 		response.Memories, response.Method = append(response.Memories, r.row(&m.Fact)), cmp.Or(response.Method, m.Method)
+		warning := extractionWarning(&m)
 		if len(m.Extracted) == 0 {
 			m.Extracted = []memory.Saved{m}
 		}
 		for _, saved := range m.Extracted {
 			response.Results = append(response.Results, resultOf(&saved))
 		}
-		if m.Warning != nil {
-			warnings = append(warnings, m.Warning)
+		if warning != nil {
+			warnings = append(warnings, warning)
 		}
 	}
 	switch {
@@ -147,6 +148,14 @@ func (r *messagesRequest) respond(messages []memory.Saved) messagesResponse {
 		response.Note = fmt.Sprintf("%v (%d of %d messages); the original text is stored and searchable", warnings[first], len(warnings), len(messages))
 	}
 	return response
+}
+
+// extractionWarning also counts a reading that found nothing, which clients expect to be told of.
+func extractionWarning(s *memory.Saved) error {
+	if s.Method != "" && len(s.Extracted) == 0 {
+		return errors.New(noteOf(errors.New("extraction gave nothing"), s.Warning))
+	}
+	return s.Warning
 }
 
 func resultOf(s *memory.Saved) result {

@@ -26,7 +26,7 @@ type answerRequest struct {
 type answerResponse struct {
 	Answer      string   `json:"answer"`
 	Known       bool     `json:"known" jsonschema:"False if memory holds no answer."`
-	Sources     []string `json:"sources" jsonschema:"The ids of the hits that the answer rests on."`
+	Cited       []string `json:"cited" jsonschema:"The ids of the hits that the answer rests on."`
 	Memories    []hit    `json:"memories"`
 	Model       string   `json:"model" jsonschema:"The language model's name, or quotes if none was consulted."`
 	RerankModel string   `json:"rerankModel,omitempty"`
@@ -49,7 +49,7 @@ func (c *call) consult(ctx context.Context, v *memory.View, r *answerRequest, op
 	reranker, unranked := c.useReranker(&r.Rerank, &opts.Recall)
 	a, err := v.Ask(ctx, string(r.Question), &opts)
 	response := answerResponse{
-		Answer: a.Text, Known: a.Known, Sources: a.Sources, Memories: r.hits(a.Hits), Model: a.Method,
+		Answer: a.Text, Known: a.Known, Cited: a.Cited, Memories: r.hits(a.Hits), Model: a.Method,
 		Note: noteOf(a.Warning, unranked, orZero(a.Run).Warning),
 	}
 	if slices.ContainsFunc(response.Memories, func(h hit) bool { return h.RerankScore != nil }) {

@@ -38,7 +38,7 @@ func TestAMemoryFromCreationToDeletion(t *testing.T) {
 	c.ok("DELETE /api/memory", `{"id":%s,"userId":1}`, id).has(t, "id", id.String())
 	c.refused(404, "not found", "DELETE /api/memory", `{"id":%s,"userId":1}`, id)
 	c.ok("POST /api/memories/search", `{"userId":1,"query":"bees hive"}`).has(t, "#", "0")
-	c.ok("POST /api/memories/ask", `{"userId":1,"query":"Where is the hive?"}`).has(t, "known", "false", "count", "0", "sources", "[]")
+	c.ok("POST /api/memories/ask", `{"userId":1,"query":"Where is the hive?"}`).has(t, "known", "false", "count", "0", "cited", "[]")
 }
 
 func TestAUsersFactNeverFallsToAWiderOwner(t *testing.T) {
@@ -162,7 +162,7 @@ func TestAnswerWithAModelAndAReranker(t *testing.T) {
 	const question = `{"projectId":"shop","question":"Where do I connect?","query":"staging port"%s}`
 	a := c.ok("POST /api/memories/answer", question, "").
 		has(t, "answer", `"See the note."`, "model", `"fake"`, "memories.#", "2", "memories.0.text", `"Staging uses port 6543"`, "rerankModel", "null")
-	a.has(t, "sources.0", a.at("memories.0.id").String())
+	a.has(t, "cited.0", a.at("memories.0.id").String())
 	a = c.ok("POST /api/memories/answer", question, `,"rerank":{"enabled":true,"topK":1,"model":"mail"}`).
 		has(t, "memories.#", "1", "memories.0.text", `"Staging uses port 25 for mail"`, "rerankModel", `"mail"`)
 	same(t, "the rerank score is high", a.at("memories.0.rerankScore").value.(float64) > 0.99, true)

@@ -106,7 +106,7 @@ func update(ctx context.Context, v *memory.View, f *memory.Fact, edit memory.Edi
 		edit.Text = nil
 	}
 	saved, err := v.Update(ctx, f.ID, edit)
-	return saved.Fact, noteOf(saved.Warning), err
+	return saved.Fact, noteOf(extractionWarning(&saved)), err
 }
 
 func (r *updateRequest) edit(f *memory.Fact) memory.Edit {

@@ -43,20 +43,26 @@ type Message struct {
 
 // A Brief describes work to be done.
 type Brief struct {
-	Task     string `json:"task"`
-	Location struct {
-		File   string `json:"file,omitempty"`
-		Line   int    `json:"line,omitempty"`
-		Method string `json:"method,omitempty"`
-	} `json:"location,omitzero"`
-	Requirements json.RawMessage `json:"requirements,omitempty"`
-	Existing     struct {
-		SimilarFunctions []string `json:"similar_functions,omitempty"`
-		CurrentPatterns  []string `json:"current_patterns,omitempty"`
-		TestLocation     string   `json:"test_location,omitempty"`
-	} `json:"existing_context,omitzero"`
-	Warnings []string                   `json:"warnings,omitempty"`
-	Insights map[string]json.RawMessage `json:"memory_insights,omitempty"`
+	Task         string                     `json:"task"`
+	Location     Location                   `json:"location,omitzero"`
+	Requirements json.RawMessage            `json:"requirements,omitempty"`
+	Existing     Existing                   `json:"existing_context,omitzero"`
+	Warnings     []string                   `json:"warnings,omitempty"`
+	Insights     map[string]json.RawMessage `json:"memory_insights,omitempty"`
+}
+
+// A Location is where the work is to be done.
+type Location struct {
+	File   string `json:"file,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Method string `json:"method,omitempty"`
+}
+
+// Existing is what the code has already.
+type Existing struct {
+	SimilarFunctions []string `json:"similar_functions,omitempty"`
+	CurrentPatterns  []string `json:"current_patterns,omitempty"`
+	TestLocation     string   `json:"test_location,omitempty"`
 }
 
 // Changes describes work that was done.

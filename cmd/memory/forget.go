@@ -46,17 +46,19 @@ func (a *app) clearCommand() *cobra.Command {
 		Short: "Remove one owner's temporary facts, or all that it has",
 		Args:  takes(0, 0),
 		RunE: a.inScope(func(ctx context.Context, v *memory.View, _ []string) error {
-			var filter *memory.Filter
+			owner := v.At(level)
+			remove := owner.Drop
 			switch {
 			case temporary == all:
 				return errors.New("give either --temporary or --all")
 			case temporary:
-				filter = &memory.Filter{Categories: []string{memory.CategoryTemporary}}
+				remove = func(ctx context.Context) (int, error) {
+					return owner.Clear(ctx, &memory.Filter{Categories: []string{memory.CategoryTemporary}})
+				}
 			case !yes:
 				return errors.New("--all removes the owner's facts, history, documents and state for good; add --yes to go ahead")
 			}
-			owner := v.At(level)
-			cleared, err := owner.Clear(ctx, filter)
+			cleared, err := remove(ctx)
 			if err != nil {
 				return fmt.Errorf("after removing %s: %w", plural(cleared, "fact"), err)
 			}

@@ -65,7 +65,7 @@ func saveAll(ctx context.Context, learner *agent.Agent, outputs iter.Seq2[string
 		l, err := learner.Save(ctx, output, &opts)
 		total = agent.Captured{
 			Kept: append(total.Kept, l.Kept...), Flags: append(total.Flags, l.Flags...), Actions: append(total.Actions, l.Actions...),
-			Known: total.Known + l.Known, Skipped: append(total.Skipped, l.Skipped...),
+			Present: total.Present + l.Present, Skipped: append(total.Skipped, l.Skipped...),
 			Consolidation: cmp.Or(l.Consolidation, total.Consolidation), Warning: cmp.Or(total.Warning, l.Warning),
 		}
 		if err != nil {
@@ -86,7 +86,7 @@ func (u unread) causes(l agent.Captured) []string {
 	switch {
 	case u.broken > 0:
 		return []string{fmt.Sprintf("%s of the transcript, broken or too long, starting with line %d", plural(u.broken, "record"), u.firstLine)}
-	case u.otherJSON && len(l.Kept)+len(l.Flags)+len(l.Actions)+len(l.Skipped)+l.Known == 0:
+	case u.otherJSON && len(l.Kept)+len(l.Flags)+len(l.Actions)+len(l.Skipped)+l.Present == 0:
 		return []string{"JSON that holds no turn of a Claude Code transcript and no message between agents; give the agent's words as text"}
 	}
 	return nil
@@ -140,8 +140,8 @@ func printCaptured(w io.Writer, l agent.Captured) {
 	for _, action := range l.Actions {
 		fmt.Fprintln(w, "Recorded action:", terminal.Line(action.Action, lineLimit))
 	}
-	if l.Known > 0 {
-		fmt.Fprintln(w, "Knew", plural(l.Known, "statement"), "already.")
+	if l.Present > 0 {
+		fmt.Fprintln(w, "Knew", plural(l.Present, "statement"), "already.")
 	}
 	if len(l.Flags)+len(l.Kept)+len(l.Actions) == 0 {
 		fmt.Fprintln(w, "Nothing new to keep.")

@@ -119,7 +119,7 @@ func (t *trial) clears() {
 	owner, tag := pick(t, t.asker), pick(t, []string{"", words[0]})
 	var got, want int
 	if v := t.view.At(owner.Level); tag == "" {
-		got, want = must(v.Clear(ctx, nil)), t.drop(owner)
+		got, want = must(v.Drop(ctx)), t.drop(owner)
 	} else {
 		got = must(v.Clear(ctx, &memory.Filter{Tags: []string{tag}}))
 		want = t.unlink(func(f *fact) bool { return slices.Contains(f.tags, tag) && !f.replaced && !t.expired(f) }, asker{owner}.has)

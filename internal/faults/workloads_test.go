@@ -76,7 +76,7 @@ var workloads = []workload{
 			return v.UpdateState(ctx, "list", func(old json.RawMessage) (json.RawMessage, error) { return fmt.Appendf(nil, "[%s]", old), nil })
 		}),
 		inRed("forget", func(v *memory.View) error { return v.Forget(ctx, id(0, 1)) }),
-		gradually(inRed("clear", func(v *memory.View) error { return errOf(v.Clear(ctx, nil)) })),
+		gradually(inRed("clear", func(v *memory.View) error { return errOf(v.Drop(ctx)) })),
 	}},
 	{name: "ingest", prepare: fill, steps: []step{
 		ingesting(1), ingesting(2),

@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/memory/memory/internal/plaintext"
 	"github.com/memory/memory/internal/prompt"
+	"github.com/memory/memory/internal/statements"
 	"github.com/memory/memory/internal/tokens"
 )
 
@@ -83,3 +85,9 @@ func (r *answerReply) check(entries int) (err error) {
 
 // Quote returns text, or of a long one the part that best matches the query.
 func Quote(text, query string) string { return strings.TrimSpace(excerpt(text, query, excerptTokens)) }
+
+// OnlyAsks reports whether text ends in a question and states nothing.
+func OnlyAsks(text string) bool {
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimSpace(text))
+	return strings.ContainsRune("?？؟", last) && len(statements.Find(text)) == 0
+}

@@ -25,7 +25,7 @@ const (
 type Extraction struct {
 	Texts   []string
 	Method  string // "rules" or the model's name; empty if the model failed
-	Warning error  // why there are no texts, or fewer than there might be
+	Warning error  // why it failed or stopped early; finding nothing is neither
 
 	failure error
 }
@@ -52,8 +52,6 @@ func (e *Extraction) settle() {
 	switch {
 	case e.failure != nil:
 		*e = Extraction{Warning: fmt.Errorf("extraction gave nothing: %w", e.failure)}
-	case len(e.Texts) == 0 && e.Warning == nil:
-		e.Warning = errors.New("extraction gave nothing")
 	case len(e.Texts) > maxDrawn:
 		e.Texts, e.Warning = e.Texts[:maxDrawn], fmt.Errorf("extraction stopped at its limit of %d facts", maxDrawn)
 	}
