@@ -39,8 +39,8 @@
 //
 // # Language models
 //
-// None is needed. With a [LanguageModel], [RememberOptions.Extract] writes better
-// facts, [View.Ask] words its answers and [View.Resume] its summaries.
+// None is needed. With a [LanguageModel], [RememberOptions.Extract] words its
+// facts, [View.Ask] its answers and [View.Resume] its summaries. Without, they quote.
 //
 // # Concurrency
 //

@@ -12,7 +12,8 @@ var (
 	// ErrNotFound means the scope has no such thing, whether or not another scope does.
 	ErrNotFound = errors.New("not found")
 
-	// ErrInvalid means an argument is malformed or past its limit. Nothing was changed.
+	// ErrInvalid means an argument is malformed or past its limit. Nothing was
+	// changed, except that [Memory.Import] keeps the good records.
 	ErrInvalid = errors.New("invalid input")
 
 	// ErrReadOnly means the view may see the owner but not change it.

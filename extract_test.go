@@ -57,6 +57,12 @@ func TestFailedExtractionLosesNothing(t *testing.T) {
 	}
 }
 
+func TestExtractionCanLeaveTheVectorsForLater(t *testing.T) {
+	m := open(t, nil)
+	remember(t, m.In(red), "Hi! Invoices use euros.", memory.RememberOptions{Extract: true, EmbedLater: true})
+	equal(t, "facts without a vector", must(m.Stats(t.Context())).PendingVectors, 2)
+}
+
 func TestForgettingAMessageForgetsItsFacts(t *testing.T) {
 	dir := t.TempDir()
 	m := openIn(t, dir, nil)
