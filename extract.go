@@ -16,7 +16,7 @@ func (v *View) extractFrom(ctx context.Context, drafts []Draft, saved []Saved) {
 	var fresh []int
 	var sources []jobs.Source
 	for i, d := range drafts {
-		if d.Extract && !(saved[i].Duplicate && v.listExtracted(ctx, &saved[i])) {
+		if d.Extract && (!saved[i].Duplicate || !v.listExtracted(ctx, &saved[i])) {
 			fresh, sources = append(fresh, i), append(sources, sourceOf(&saved[i].Fact))
 		}
 	}

@@ -113,6 +113,6 @@ func ingest(ctx context.Context, v *memory.View, path string) error {
 
 func holdsAnswer(found memory.Context, q question) bool {
 	return slices.ContainsFunc(found.Entries, func(e memory.Entry) bool {
-			return e.Fact.Source == q.Document && strings.Contains(e.Text, q.Answer)
+		return e.Fact.Source == q.Document && strings.Contains(e.Text, q.Answer)
 	})
 }
