@@ -10,6 +10,8 @@ import (
 	"time"
 
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/memory/memory/internal/rename"
 )
 
 const (
@@ -160,7 +162,7 @@ func (s *sqliteStore) Backup(ctx context.Context, path string) error {
 	if err := errors.Join(err, copied.close()); err != nil {
 		return err
 	}
-	if err := os.Rename(name, path); err != nil {
+	if err := rename.File(name, path); err != nil {
 		return err
 	}
 	if folder, err := os.Open(filepath.Dir(path)); err == nil {

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/memory/memory/internal/rename"
 	"github.com/memory/memory/internal/textfile"
 )
 
@@ -134,5 +135,5 @@ func (e Edit) Apply() error {
 	if err := errors.Join(err, temporary.Chmod(mode), temporary.Sync(), temporary.Close()); err != nil {
 		return err
 	}
-	return os.Rename(temporary.Name(), path)
+	return rename.File(temporary.Name(), path)
 }

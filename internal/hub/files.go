@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/memory/memory/internal/rename"
 )
 
 // Lock takes the lock on a file, which it creates, against other processes and
@@ -38,5 +40,5 @@ func WriteFile(path string, data []byte) error {
 	if err := errors.Join(err, f.Close(), os.Chmod(f.Name(), 0o644)); err != nil {
 		return err
 	}
-	return os.Rename(f.Name(), path)
+	return rename.File(f.Name(), path)
 }
