@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/memory/memory/internal/rename"
 )
 
 // A repo is one model's folder in the cache:
@@ -19,6 +21,7 @@ import (
 //	refs/main                 a commit
 //	snapshots/COMMIT/PATH     a link to a blob, or the file itself
 //	.no_exist/COMMIT/PATH     marks a file that the commit lacks
+//	.sums/COMMIT/PATH         the sum of a file that is no link; other clients have none
 type repo string
 
 func (r repo) path(parts ...string) string {
@@ -56,29 +59,45 @@ func (r repo) find(f File) (string, error) {
 		return "", fs.ErrNotExist
 	}
 	path := r.path("snapshots", commit, f.Path)
-	blob, _ := os.Readlink(path)
-	err := Verify(path, 0, asSum(filepath.Base(blob)))
+	err := Verify(path, 0, r.sumOf(commit, f.Path))
 	if _, markerErr := os.Stat(r.path(".no_exist", commit, f.Path)); err != nil && markerErr == nil {
 		return "", ErrNotFound
 	}
 	return path, err
 }
 
-// install moves a finished download into the snapshot, as a link to a blob where links are allowed.
+// sumOf returns the sum that a snapshot's file had when it was installed, or "" if that is unknown.
+func (r repo) sumOf(commit, path string) string {
+	if blob, err := os.Readlink(r.path("snapshots", commit, path)); err == nil {
+		return asSum(filepath.Base(blob))
+	}
+	sum, _ := os.ReadFile(r.path(".sums", commit, path))
+	return asSum(string(sum))
+}
+
+// install moves a finished download into the snapshot, as a link to a blob where
+// links are allowed. The file moves only once, since others may find it at once.
 func (r repo) install(download, commit, path, sum string) (string, error) {
 	target, blob := r.path("snapshots", commit, path), r.path("blobs", sum)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(target), 0o755), os.Rename(download, blob)); err != nil {
+	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
 		return "", err
 	}
 	relative, err := filepath.Rel(filepath.Dir(target), blob)
 	if err != nil {
 		return "", err
 	}
-	source := download // the name is free again, and ours while we hold the lock
-	if os.Symlink(relative, source) != nil {
-		source = blob
+	link := download + ".link" // ours while we hold the lock
+	_ = os.Remove(link)        // a killed process may have left it
+	if os.Symlink(relative, link) != nil {
+		if err := WriteFile(r.path(".sums", commit, path), []byte(sum)); err != nil {
+			return "", err
+		}
+		return target, rename.File(download, target)
 	}
-	return target, os.Rename(source, target)
+	if err := rename.File(download, blob); err != nil {
+		return "", err
+	}
+	return target, rename.File(link, target)
 }
 
 // Verify checks a file's size, unless that is 0, and its sum, unless that is "".

@@ -189,6 +189,25 @@ func TestDamagedCacheIsFetchedAgain(t *testing.T) {
 	}
 }
 
+func TestAFileThatCannotBeLinkedIsStillChecked(t *testing.T) {
+	requests := start(t, serve)
+	c := FromEnv()
+	// A folder in the link's place refuses it, as Windows does for most users.
+	if err := WriteFile(filepath.Join(c.cache, "models--acme--model/blobs/onnx--model.onnx.partial.link/file"), nil); err != nil {
+		t.Fatal(err)
+	}
+	path := fetchGood(t, c, unpinned)
+	if _, err := os.Readlink(path); err == nil {
+		t.Fatalf("%s is a link", path)
+	}
+	fetchGood(t, c, unpinned)
+	expectRequests(t, requests, 2)
+	if err := os.WriteFile(path, bytes.ToUpper(content), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	fetchGood(t, c, unpinned)
+}
+
 func TestExistingCacheIsUsed(t *testing.T) {
 	requests := start(t, serve)
 	t.Setenv("HF_HUB_CACHE", t.TempDir())
