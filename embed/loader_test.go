@@ -2,6 +2,7 @@ package embed_test
 
 import (
 	"bytes"
+	"crypto/rand"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -62,10 +63,14 @@ func packedFile(t *testing.T) string {
 	return paths[0]
 }
 
-func skipOnWindows(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("a mapped file cannot be changed or removed")
+// replacePacked moves the old file away, since Windows lets nobody write to one that is mapped.
+func replacePacked(t *testing.T, data []byte) {
+	t.Helper()
+	path := packedFile(t)
+	if err := os.Rename(path, filepath.Join(os.Getenv("HF_HOME"), rand.Text())); err != nil {
+		t.Fatal(err)
 	}
+	write(t, path, data)
 }
 
 func TestFetchesOnFirstNeedAndOnlyThen(t *testing.T) {
@@ -116,7 +121,7 @@ func TestEncodersShareOneMapping(t *testing.T) {
 	}
 	users.Wait()
 	maps, err := os.ReadFile("/proc/self/maps")
-	if err != nil {
+	if err != nil || runtime.GOOS != "linux" {
 		t.Skip("cannot list mappings here")
 	}
 	if packed, source := bytes.Count(maps, []byte(packedFile(t))), bytes.Count(maps, []byte(opts.Dir)); packed != 1 || source != 0 {
@@ -125,7 +130,6 @@ func TestEncodersShareOneMapping(t *testing.T) {
 }
 
 func TestDamagedPackedCopyIsRebuilt(t *testing.T) {
-	skipOnWindows(t)
 	opts := &embed.Options{Model: "tiny", Dir: tinyFolder(t)}
 	want, good := one(t, embed.New(opts), "z z"), must(os.ReadFile(packedFile(t)))
 	flip := func(at int) []byte {
@@ -138,13 +142,19 @@ func TestDamagedPackedCopyIsRebuilt(t *testing.T) {
 		"header": flip(9), "weight": flip(len(good) / 4), "remainder": flip(len(good) * 3 / 4), "word": flip(len(good) - 800),
 	} {
 		embed.ForgetCopies()
-		write(t, packedFile(t), data)
+		replacePacked(t, data)
 		if !same(one(t, embed.New(opts), "z z"), want) || !bytes.Equal(must(os.ReadFile(packedFile(t))), good) {
 			t.Errorf("%s: the vector or the file was not restored", name)
 		}
 	}
+}
 
-	e := embed.New(opts)
+func TestPackedCopyCutWhileInUse(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a mapped file cannot be cut")
+	}
+	e := embed.New(&embed.Options{Model: "tiny", Dir: tinyFolder(t)})
+	want, good := one(t, e, "z z"), must(os.ReadFile(packedFile(t)))
 	for _, size := range []int{0, len(good) / 3} {
 		one(t, e, "z z")
 		if err := os.Truncate(packedFile(t), int64(size)); err != nil {
@@ -166,7 +176,6 @@ func TestWorksWithoutAWritableCache(t *testing.T) {
 }
 
 func TestChangedFolderIsPackedAgain(t *testing.T) {
-	skipOnWindows(t)
 	opts := &embed.Options{Model: "tiny", Dir: tinyFolder(t)}
 	before := one(t, embed.New(opts), "a")
 	write(t, filepath.Join(opts.Dir, "1_Pooling", "config.json"), []byte("\uFEFF{\"pooling_mode_cls_token\": true,\r\n\"pooling_mode_mean_tokens\": false}"))

@@ -2,6 +2,7 @@ package embed
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -98,12 +99,17 @@ func readWhole(packed []byte) (*encoder.Model, error) {
 	return model, model.Check()
 }
 
-// remove deletes the family, and what killed processes left of it.
+// remove deletes the family, and what killed processes left of it. Windows may
+// keep a file that is mapped but lets it be moved, which frees its name for a new copy.
 func (f packedFile) remove() {
 	entries, _ := os.ReadDir(f.dir)
 	for _, e := range entries {
 		if strings.HasPrefix(e.Name(), f.family) && !strings.HasSuffix(e.Name(), ".lock") {
-			_ = os.Remove(filepath.Join(f.dir, e.Name()))
+			path := filepath.Join(f.dir, e.Name())
+			if aside := filepath.Join(f.dir, f.family+rand.Text()); os.Rename(path, aside) == nil {
+				path = aside
+			}
+			_ = os.Remove(path)
 		}
 	}
 }
