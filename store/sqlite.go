@@ -65,17 +65,12 @@ func newSQLite(ctx context.Context, path string) (*sqliteStore, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := createPrivately(path); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := ensureFile(path); err != nil {
 		return nil, err
-	}
-	if info, err := os.Stat(path); err != nil {
-		return nil, err
-	} else if !info.Mode().IsRegular() {
-		return nil, errors.New("it is a folder or a device, not a file")
 	}
 	target, err := filepath.EvalSymlinks(path)
 	if err != nil {
-		return nil, err
+		target = path // it is there, but on Windows no path through a junction resolves
 	}
 	s := &sqliteStore{path: path, logPath: target + logSuffix}
 	if isReadOnly(target) {
@@ -97,6 +92,25 @@ func fileURI(path string) string {
 	// A Windows path needs a slash before its drive letter.
 	rooted := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
 	return (&url.URL{Scheme: "file", Path: rooted}).String()
+}
+
+// ensureFile creates the file if need be. It looks for itself at what is in the
+// way, since Windows says only that access is denied or the path is not found.
+func ensureFile(path string) error {
+	createErr := createPrivately(path)
+	info, err := os.Stat(path)
+	switch {
+	case err == nil && !info.Mode().IsRegular():
+		return errors.New("it is a folder or a device, not a file")
+	case err == nil || createErr == nil || errors.Is(createErr, fs.ErrExist):
+		return err
+	}
+	if failed, ok := errors.AsType[*fs.PathError](createErr); ok {
+		if info, err := os.Stat(failed.Path); err == nil && !info.IsDir() {
+			return fmt.Errorf("%s is not a directory", failed.Path)
+		}
+	}
+	return createErr
 }
 
 // Closing any descriptor of a file drops all of the process's POSIX locks on

@@ -86,6 +86,9 @@ func TestUnsupportedFilesAreRefusedUntouched(t *testing.T) {
 func TestPathIsLiteral(t *testing.T) {
 	t.Chdir(t.TempDir())
 	path := filepath.Join("new folder", "a #1 %41?mode=ro.db")
+	if runtime.GOOS == "windows" {
+		path = strings.ReplaceAll(path, "?", "&") // no name may hold a question mark
+	}
 	s := open(t, path)
 	put(t, s, "a", "text")
 	if got, want := must(s.Inspect(t.Context(), false)).Location, must(filepath.Abs(path)); got != want {
