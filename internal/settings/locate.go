@@ -75,6 +75,9 @@ func resolve(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
+// isShare reports whether a path starts like \\host\share, or like a device's path, which can lead to one. Only Windows has them.
+func isShare(path string) bool { return len(filepath.VolumeName(path)) > len("C:") }
+
 // ExpandHome puts the user's home folder in the place of a leading ~/, or on Windows ~\.
 func ExpandHome(path string) (string, error) {
 	rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/")

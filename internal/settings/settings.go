@@ -118,6 +118,8 @@ func (f file) storePath(named string) (string, error) {
 		return "", nil
 	case strings.Contains(named, "://") && !f.own:
 		return "", errors.New("memory.localDb is a URL, and a project's file may not send memories to another machine; use MEMORY_DB or --db")
+	case isShare(named) && !f.own:
+		return "", errors.New("memory.localDb is a network path, and a project's file may not send memories to another machine; use MEMORY_DB or --db")
 	case named == ":memory:" || strings.Contains(named, "://"):
 		return named, nil
 	}

@@ -3,6 +3,8 @@ package settings_test
 import (
 	"os"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -159,5 +161,20 @@ func TestAProjectCannotNameAnotherMachine(t *testing.T) {
 	root := tree(t, map[string]string{".memory/config.json": `{"memory": {"localDb": "postgres://app:hunter2@db.example/shop"}}`})
 	if _, err := settings.Load(root); err == nil || !strings.Contains(err.Error(), "MEMORY_DB") || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("Load: %v; want a refusal that names the remedy and not the password", err)
+	}
+}
+
+func TestAProjectCannotNameAShare(t *testing.T) {
+	if runtime.GOOS != "windows" {
+		t.Skip("only on Windows does a path name another machine")
+	}
+	for path, refused := range map[string]bool{
+		`\\host.invalid\share\m.db`: true, `//host.invalid/share/m.db`: true, `\\?\UNC\host.invalid\share\m.db`: true, `\??\UNC\host.invalid\share\m.db`: true,
+		`D:\data\m.db`: false, `data\m.db`: false,
+	} {
+		_, err := settings.Load(tree(t, map[string]string{".memory/config.json": `{"memory": {"localDb": ` + strconv.Quote(path) + `}}`}))
+		if got := err != nil && strings.Contains(err.Error(), "MEMORY_DB"); got != refused {
+			t.Errorf("%s: %v; want a refusal: %v", path, err, refused)
+		}
 	}
 }
