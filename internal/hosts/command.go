@@ -32,7 +32,11 @@ func usersOwn(args []string) (own []string) {
 // isProgram reports whether a path names this program, wherever it was installed then.
 func (c Command) isProgram(program string) bool {
 	name := func(program string) string {
-		return strings.TrimSuffix(path.Base(strings.ReplaceAll(withoutQuotes(program), `\`, "/")), ".exe")
+		base := path.Base(strings.ReplaceAll(withoutQuotes(program), `\`, "/"))
+		if stem, onWindows := strings.CutSuffix(strings.ToLower(base), ".exe"); onWindows {
+			return stem
+		}
+		return base
 	}
 	return name(program) == "memory" || name(program) == name(c.Program)
 }

@@ -161,6 +161,13 @@ func TestHookLinesAreQuotedForEveryShell(t *testing.T) {
 	}
 }
 
+func TestAWindowsProgramIsKnownInAnyCase(t *testing.T) {
+	plan, path := planWith(t, ".mcp.json", `{"mcpServers": {"memory": {"command": "C:\\Tools\\Memory.EXE", "args": ["mcp"]}}}`)
+	if apply(t, plan); strings.Count(read(path), `"command"`) != 1 {
+		t.Errorf("the server is there twice: %s", read(path))
+	}
+}
+
 func TestUpdatingKeepsWhatTheUserAddedToAHook(t *testing.T) {
 	for before, want := range map[string]string{
 		`memory hook --project=a --max-tokens 900`:            `memory hook --project=b --max-tokens 900`,
