@@ -124,7 +124,8 @@ func TestEncodersShareOneMapping(t *testing.T) {
 	if err != nil || runtime.GOOS != "linux" {
 		t.Skip("cannot list mappings here")
 	}
-	if packed, source := bytes.Count(maps, []byte(packedFile(t))), bytes.Count(maps, []byte(opts.Dir)); packed != 1 || source != 0 {
+	count := func(path string) int { return bytes.Count(maps, []byte(must(filepath.EvalSymlinks(path)))) }
+	if packed, source := count(packedFile(t)), count(opts.Dir); packed != 1 || source != 0 {
 		t.Errorf("%d mappings of the packed copy and %d of its source, want 1 and 0", packed, source)
 	}
 }
