@@ -3,6 +3,7 @@ package server
 import (
 	"embed"
 	"net/http"
+	"path"
 )
 
 //go:embed page
@@ -12,11 +13,19 @@ var pageFiles embed.FS
 const pagePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 
+// pageTypes are fixed, since on Windows any program may change those that package mime knows.
+var pageTypes = map[string]string{
+	".html": "text/html; charset=utf-8", ".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".svg": "image/svg+xml",
+}
+
 // mountPage serves the page's files, which hold no data and need no token.
 func (s *server) mountPage() {
 	serve := func(w http.ResponseWriter, r *http.Request, file string) {
 		w.Header().Set("Content-Security-Policy", pagePolicy)
 		w.Header().Set("Referrer-Policy", "same-origin")
+		if kind, ok := pageTypes[path.Ext(file)]; ok {
+			w.Header().Set("Content-Type", kind)
+		}
 		http.ServeFileFS(w, r, pageFiles, "page/"+file)
 	}
 	s.mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { serve(w, r, "index.html") })

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -22,11 +23,27 @@ func isDirectory(path string) bool {
 // documentName gives a file one name from wherever it is reached: its path from
 // root, or its absolute path if it lies outside.
 func documentName(root, path string) string {
-	path = filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
-	if relative, inside := relativeTo(realPath(root), path); inside {
+	path = asListed(filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path)))
+	if relative, inside := relativeTo(asListed(realPath(root)), path); inside {
 		path = relative
 	}
 	return filepath.ToSlash(path)
+}
+
+// asListed spells an absolute path as its folders list it, since Windows and macOS take any case.
+func asListed(path string) string {
+	dir, name := filepath.Dir(path), filepath.Base(path)
+	if runtime.GOOS == "linux" || dir == path {
+		return path
+	}
+	if _, err := os.Lstat(path); err == nil {
+		entries, _ := os.ReadDir(dir)
+		exact := slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == name })
+		if i := slices.IndexFunc(entries, func(e os.DirEntry) bool { return strings.EqualFold(e.Name(), name) }); i >= 0 && !exact {
+			name = entries[i].Name()
+		}
+	}
+	return filepath.Join(asListed(dir), name)
 }
 
 // realPath makes path absolute and resolves its links, as far as that works.

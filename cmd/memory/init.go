@@ -99,6 +99,7 @@ func hostCommand(cmd *cobra.Command) (c hosts.Command, err error) {
 			if value, err = filepath.Abs(value); err != nil {
 				return c, err
 			}
+			value = filepath.ToSlash(value) // which every shell reads alike
 		}
 		c.Flags = append(c.Flags, "--"+name+"="+value)
 	}
