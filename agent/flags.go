@@ -175,6 +175,7 @@ func (a *Agent) openFlags(ctx context.Context, wanted func(Flag) bool) (open []F
 // other id gives [memory.ErrNotFound].
 func (a *Agent) ResolveFlag(ctx context.Context, id string) (Flag, error) {
 	named := func(f Flag) bool { return f.ID == id && a.maySee(f) }
+	notFound := fmt.Errorf("flag %q: %w", id, memory.ErrNotFound)
 	for _, board := range a.boards() {
 		open, err := readState[[]Flag](ctx, board, flagsKey)
 		if err != nil {
@@ -182,10 +183,13 @@ func (a *Agent) ResolveFlag(ctx context.Context, id string) (Flag, error) {
 		}
 		if at := slices.IndexFunc(open, named); at >= 0 {
 			return open[at], editState(ctx, board, flagsKey, func(open *[]Flag) error {
+				if !slices.ContainsFunc(*open, named) { // another caller was quicker
+					return notFound
+				}
 				*open = slices.DeleteFunc(*open, named)
 				return nil
 			})
 		}
 	}
-	return Flag{}, fmt.Errorf("flag %q: %w", id, memory.ErrNotFound)
+	return Flag{}, notFound
 }

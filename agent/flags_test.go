@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -73,6 +74,27 @@ func TestAFlagRaisedForAUserStaysWithThatUser(t *testing.T) {
 	}
 	if got := inbox(t, support("ana")); got != nil {
 		t.Errorf("after resolving both, the inbox = %q", got)
+	}
+}
+
+func TestOnlyOneOfRacingCallersResolvesAFlag(t *testing.T) {
+	a := newProject(t).agent("red")
+	for range 20 {
+		id := must(a.RaiseFlag(t.Context(), agent.Flag{Message: "look"})).ID
+		var running sync.WaitGroup
+		var resolved atomic.Int32
+		for range 8 {
+			running.Go(func() {
+				if _, err := a.ResolveFlag(t.Context(), id); err == nil {
+					resolved.Add(1)
+				} else if !errors.Is(err, memory.ErrNotFound) {
+					t.Error(err)
+				}
+			})
+		}
+		if running.Wait(); resolved.Load() != 1 {
+			t.Fatalf("%d callers resolved one flag, want 1", resolved.Load())
+		}
 	}
 }
 
