@@ -10,11 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/memory/memory"
 	"github.com/memory/memory/agent"
 	"github.com/memory/memory/embed"
+	"github.com/memory/memory/internal/plaintext"
 )
 
 const (
@@ -116,16 +115,16 @@ func rehearse(ctx context.Context, scope memory.Scope, known, taught agent.Knowl
 func (r *knowledgeReader) dropKnown(known agent.Knowledge) {
 	said := slices.Concat(known.Conventions, known.Warnings, known.Notes) // one text is one fact, whatever its category
 	for _, list := range []*[]string{&r.Conventions, &r.Warnings, &r.Notes} {
-		*list = dropAll(r.job, *list, said, folded)
+		*list = dropAll(r.job, *list, said, plaintext.Fold)
 	}
-	r.KeyFiles = dropAll(r.job, r.KeyFiles, known.KeyFiles, folded)
+	r.KeyFiles = dropAll(r.job, r.KeyFiles, known.KeyFiles, plaintext.Fold)
 	r.Decisions = dropAll(r.job, r.Decisions, known.Decisions, decisionKey)
 	counts := map[string]int{}
 	for name, count := range known.Patterns {
-		counts[folded(name)] = count
+		counts[plaintext.Fold(name)] = count
 	}
 	for name, count := range r.Patterns {
-		if counts[folded(name)] >= max(count, 1) {
+		if counts[plaintext.Fold(name)] >= max(count, 1) {
 			delete(r.Patterns, name)
 			r.report.Present++
 		}
@@ -155,17 +154,12 @@ func (r *knowledgeReader) dropKnown(known agent.Knowledge) {
 	}
 }
 
-// folded ignores case and spacing, as the store does when it looks for a duplicate.
-func folded(text string) string {
-	return strings.Join(strings.Fields(strings.ToLower(norm.NFC.String(text))), " ")
-}
-
 // decisionKey leaves out a rationale that is only the end of the decision, as an agent reports one.
 func decisionKey(d agent.Decision) string {
 	if strings.HasSuffix(d.Decision, " because "+d.Rationale) {
 		d.Rationale = ""
 	}
-	return folded(d.Decision) + "\x00" + folded(d.Rationale)
+	return plaintext.Fold(d.Decision) + "\x00" + plaintext.Fold(d.Rationale)
 }
 
 func dropAll[T any](j *job, list, known []T, key func(T) string) []T {
