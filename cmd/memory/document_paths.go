@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/memory/memory/internal/fspath"
 )
 
 // documentExtensions mark the files that are taken from a folder.
@@ -23,8 +25,8 @@ func isDirectory(path string) bool {
 // documentName gives a file one name from wherever it is reached: its path from
 // root, or its absolute path if it lies outside.
 func documentName(root, path string) string {
-	path = asListed(filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path)))
-	if relative, inside := relativeTo(asListed(realPath(root)), path); inside {
+	path = asListed(filepath.Join(fspath.Real(filepath.Dir(path)), filepath.Base(path)))
+	if relative, inside := fspath.Relative(asListed(fspath.Real(root)), path); inside {
 		path = relative
 	}
 	return filepath.ToSlash(path)
@@ -44,20 +46,4 @@ func asListed(path string) string {
 		}
 	}
 	return filepath.Join(asListed(dir), name)
-}
-
-// realPath makes path absolute and resolves its links, as far as that works.
-func realPath(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	return path
-}
-
-func relativeTo(folder, path string) (relative string, inside bool) {
-	relative, err := filepath.Rel(folder, path)
-	return relative, err == nil && filepath.IsLocal(relative)
 }

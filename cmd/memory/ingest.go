@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/memory/memory"
+	"github.com/memory/memory/internal/fspath"
 	"github.com/memory/memory/internal/textfile"
 )
 
@@ -156,13 +157,13 @@ func (j *ingestion) removeGone(ctx context.Context, folder string) error {
 	if err != nil {
 		return err
 	}
-	folder = realPath(folder)
+	folder = fspath.Real(folder)
 	for _, d := range documents {
 		path := filepath.FromSlash(d.Name)
 		if !filepath.IsAbs(path) {
-			path = filepath.Join(realPath(j.root), path)
+			path = filepath.Join(fspath.Real(j.root), path)
 		}
-		_, inside := relativeTo(folder, path)
+		_, inside := fspath.Relative(folder, path)
 		if _, err := os.Lstat(path); !inside || !isDocumentFile(path) || !errors.Is(err, fs.ErrNotExist) {
 			continue
 		}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/memory/memory/internal/fspath"
 	"github.com/memory/memory/internal/textfile"
 )
 
@@ -90,7 +91,7 @@ func (e event) files(root string) (files []string) {
 		if !filepath.IsAbs(file) {
 			file = filepath.Join(e.Dir, file)
 		}
-		if within, err := filepath.Rel(root, file); err == nil && filepath.IsLocal(within) {
+		if within, inside := fspath.Relative(root, file); inside {
 			file = within
 		}
 		files = append(files, filepath.ToSlash(file))

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/memory/memory/internal/fspath"
 	"github.com/memory/memory/internal/loosejson"
 )
 
@@ -137,10 +138,10 @@ func baseName(path string) string {
 
 // projectOf returns the real path of a folder, or of the project whose .claude folder it is in.
 func projectOf(dir string) string {
-	dir = realPath(dir)
+	dir = fspath.Real(dir)
 	separator := string(filepath.Separator)
 	project, _, inClaude := strings.Cut(dir+separator, separator+".claude"+separator)
-	if home, _ := os.UserHomeDir(); !inClaude || project == realPath(home) || project == "" {
+	if home, _ := os.UserHomeDir(); !inClaude || project == fspath.Real(home) || project == "" {
 		return dir
 	}
 	return project
@@ -148,18 +149,8 @@ func projectOf(dir string) string {
 
 // isWithin reports whether a path, with its links followed, is under the real path root.
 func isWithin(root, path string) bool {
-	inside, err := filepath.Rel(root, realPath(path))
-	return err == nil && filepath.IsLocal(inside)
-}
-
-func realPath(path string) string {
-	if abs, err := filepath.Abs(path); err == nil {
-		path = abs
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
+	_, inside := fspath.Relative(root, fspath.Real(path))
+	return inside
 }
 
 // open returns an input's content, and settles its format.

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/memory/memory"
+	"github.com/memory/memory/internal/fspath"
 	"github.com/memory/memory/internal/split"
 	"github.com/memory/memory/internal/textfile"
 )
@@ -44,10 +45,10 @@ func (j *job) markdownFacts(in input, r io.Reader) items {
 
 // document reports whether to go on. It passes over a file that was read under another name.
 func (r *markdownReader) document(path, text string, hops int) bool {
-	if r.read[realPath(path)] {
+	if r.read[fspath.Real(path)] {
 		return true
 	}
-	r.read[realPath(path)] = true
+	r.read[fspath.Real(path)] = true
 	header, body := split.FrontMatter(text)
 	front := parseFrontMatter(header)
 	if front["type"] != "" && filepath.Base(path) != indexFile {
@@ -71,7 +72,7 @@ func (r *markdownReader) document(path, text string, hops int) bool {
 }
 
 func (r *markdownReader) include(path string, hops int) bool {
-	if r.read[realPath(path)] {
+	if r.read[fspath.Real(path)] {
 		return true
 	}
 	text, err := textfile.ReadFile(path, maxTextFile)

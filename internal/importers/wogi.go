@@ -16,6 +16,7 @@ import (
 	_ "modernc.org/sqlite" // the driver
 
 	"github.com/memory/memory"
+	"github.com/memory/memory/internal/fspath"
 )
 
 const wogiSource = "wogi-flow"
@@ -77,7 +78,7 @@ func (j *job) readWogi(ctx context.Context, path string, yield func(item) bool) 
 
 // openReadOnly creates no file beside the database, unless a writer has it open with a log.
 func openReadOnly(path string) (*sql.DB, error) {
-	path = realPath(path) // the log is beside the file, not beside a link to it
+	path = fspath.Real(path) // the log is beside the file, not beside a link to it
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "mode=ro&immutable=1"}
 	if exists(path+"-wal") || exists(path+"-journal") {
 		uri.RawQuery = "mode=ro&_pragma=busy_timeout(5000)"
